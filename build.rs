@@ -1,5 +1,4 @@
 fn main() {
-    // The macros that embed these folders cannot tell Cargo about a new file.
-    println!("cargo:rerun-if-changed=migrations");
+    // The macro that embeds this folder cannot tell Cargo about a new file.
     println!("cargo:rerun-if-changed=web");
 }

@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::extract::{FromRequestParts, RawPathParams, Request, State};
 use axum::http::request::Parts;
@@ -17,9 +16,9 @@ use crate::access::{Caller, Role, Secret};
 /// Stands before every route that needs a token.
 pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Result<Response, Problem> {
     let (caller, method) = (authenticate(&app, bearer(&request)?).await?, request.method().clone());
-    let mut response = match &app.rate {
-        Some(rate) if !rate.admits(&caller.id, Instant::now()) => {
-            let detail = format!("This token is over its limit of requests a second, which is {}.", rate.per_second);
+    let mut response = match app.rate.as_ref().zip(app.limits.rate) {
+        Some((limiter, rate)) if limiter.check_key(&caller.id).is_err() => {
+            let detail = format!("This token is over its limit of requests a second, which is {rate}.");
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).into_response()
         }
         _ => {

@@ -10,7 +10,6 @@ mod openapi;
 mod pace;
 mod paging;
 mod problem;
-mod rate;
 mod routes;
 mod socket;
 mod views;
@@ -23,6 +22,7 @@ use std::time::Duration;
 
 use axum::response::IntoResponse;
 use axum::{Router, middleware};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
@@ -47,7 +47,8 @@ pub struct Limits {
 pub struct Replica {
     service: Arc<Service>,
     limits: Limits,
-    rate: Option<rate::RateLimit>,
+    /// By token id, so it grows no faster than the table of tokens.
+    rate: Option<DefaultKeyedRateLimiter<String>>,
     connections: Room,
     admission: admission::Admission,
     metrics: metrics::Metrics,
@@ -68,7 +69,7 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, limits: Limits,
     let app = Arc::new(Replica {
         service,
         limits,
-        rate: limits.rate.map(rate::RateLimit::new),
+        rate: limits.rate.map(|rate| RateLimiter::keyed(Quota::per_second(rate))),
         connections: Room::new(limits.connections),
         admission: admission::Admission::default(),
         metrics: metrics::Metrics::new().expect("the metrics have valid and distinct names"),

@@ -1,4 +1,7 @@
 //! A socket that knows what it is waiting for, and since when.
+//!
+//! No library serves. hyper's `header_read_timeout` is one limit for both an idle connection and a slow head, and sends
+//! no 408. The I/O time-outs of `tokio-io-timeout` start again with each byte, so a client that trickles never meets them.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;

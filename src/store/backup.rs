@@ -5,11 +5,10 @@ use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sqlx::FromRow;
 
 use super::pools::{NEVER, index};
 use super::sql::{Sql, Transaction, sql};
-use super::{Error, Store, from_json, from_word};
+use super::{Error, Store};
 use crate::write::PoolAction;
 
 /// Goes up when an earlier release could no longer restore a backup whole. Every earlier format stays readable.
@@ -46,7 +45,7 @@ struct Header {
 macro_rules! tables {
     ($($row:ident in $table:literal by $key:literal { $($column:ident: $type:ty),* $(,)? })*) => {
         $(
-            #[derive(Serialize, Deserialize, FromRow)]
+            #[derive(Serialize, Deserialize)]
             #[serde(deny_unknown_fields)]
             struct $row { $($column: $type),* }
         )*
@@ -74,8 +73,12 @@ macro_rules! tables {
 
         async fn write_rows(from: &mut Transaction, to: &mut Lines<impl Write>) -> Result<(), BackupError> {
             $(
-                let rows = sql!(concat!("SELECT ", stringify!($($column),*), " FROM ", $table, " ORDER BY ", $key));
-                from.each(rows, |row| to.write(&Line::$row(row))).await?;
+                let query = sql!(concat!("SELECT ", stringify!($($column),*), " FROM ", $table, " ORDER BY ", $key));
+                let mut rows = from.fetch(query);
+                while let Some(row) = rows.next().await? {
+                    to.write(&Line::$row($row { $($column: row.get(stringify!($column))?),* }))?;
+                }
+                drop(rows);
             )*
             Ok(())
         }
@@ -182,8 +185,8 @@ impl Store {
                     .run(sql!("LOCK TABLE").then(table, Vec::new()).then("IN EXCLUSIVE MODE", Vec::new()))
                     .await?;
             }
-            let count = sql!("SELECT count(*) FROM").then(table, Vec::new());
-            if transaction.all::<(i64,)>(count).await? != [(0,)] {
+            let count = sql!("SELECT count(*) AS found FROM").then(table, Vec::new());
+            if transaction.fetch(count).first(|row| row.get::<i64>("found")).await? != Some(0) {
                 return Err(BackupError::NotEmpty);
             }
         }
@@ -213,10 +216,11 @@ impl Store {
 fn listing(line: &Line) -> Result<Option<Sql>, Error> {
     match line {
         Line::VersionRow(row)
-            if row.superseded == NEVER && from_word::<PoolAction>(row.action.clone())?.keeps_pool() =>
+            if row.superseded == NEVER
+                && serde_json::from_value::<PoolAction>(row.action.clone().into())?.keeps_pool() =>
         {
-            let live = row.live.as_deref().map(from_json).transpose()?;
-            index(&row.stack, row.revision, &from_json(&row.pool)?, live.as_ref()).map(Some)
+            let live = row.live.as_deref().map(serde_json::from_str).transpose()?;
+            index(&row.stack, row.revision, &serde_json::from_str(&row.pool)?, live.as_ref()).map(Some)
         }
         _ => Ok(None),
     }

@@ -7,18 +7,32 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgConnection, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection, SqlitePool};
+use sqlx::{ConnectOptions, Connection, SqlSafeStr, SqlitePool};
 use tokio::time::{sleep, timeout};
 
 use super::sql::{Connections, sql};
 use super::watch::Watch;
 use super::{Error, Store};
 
-static SQLITE_SCHEMA: Migrator = sqlx::migrate!("migrations/sqlite");
-static POSTGRES_SCHEMA: Migrator = sqlx::migrate!("migrations/postgres");
+/// The files of one folder of `migrations/`, oldest first. A released one is never edited.
+macro_rules! migrations {
+    ($folder:literal) => {
+        migrator(&[(
+            "start",
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations/", $folder, "/0001_start.sql")),
+        )])
+    };
+}
+
+fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {
+    let migrations = files.iter().zip(1..).map(|(&(name, sql), version)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect())
+}
 
 /// For a turn at a database that is busy. One that is away is noticed sooner, by the `Watch`.
 const WAIT: Duration = Duration::from_secs(30);
@@ -109,13 +123,13 @@ impl Store {
                 let writers = sqlite_writer(path).await?;
                 // sqlx locks nothing on SQLite, so the transaction keeps out another process that is migrating.
                 let mut transaction = writers.begin_with("BEGIN IMMEDIATE").await?;
-                SQLITE_SCHEMA.run(&mut *transaction).await?;
+                migrations!("sqlite").run(&mut *transaction).await?;
                 transaction.commit().await?;
                 Ok(Self { readers: sqlite_readers(path).await?, writers: Connections::Sqlite(writers) })
             }
             Location::Postgres(options) => {
                 let mut first = postgres_connection(options).await?;
-                POSTGRES_SCHEMA.run(&mut first).await?;
+                migrations!("postgres").run(&mut first).await?;
                 first.close().await?;
                 Ok(Self::on_postgres(options))
             }
@@ -127,18 +141,19 @@ impl Store {
         let (store, schema) = match location {
             Location::Sqlite(path) => {
                 let readers = sqlite_readers(path).await?;
-                (Self { writers: readers.clone(), readers }, &SQLITE_SCHEMA)
+                (Self { writers: readers.clone(), readers }, migrations!("sqlite"))
             }
             Location::Postgres(options) => {
                 postgres_connection(options).await?.close().await?;
-                (Self::on_postgres(options), &POSTGRES_SCHEMA)
+                (Self::on_postgres(options), migrations!("postgres"))
             }
         };
         let known = schema.iter().map(|migration| migration.version).max();
-        match store.readers.first::<(Option<i64>,)>(sql!("SELECT max(version) FROM _sqlx_migrations")).await {
-            Ok(Some((found,))) if found == known => Ok(store),
-            Ok(Some((Some(found),))) if Some(found) > known => Err(OpenError::TooNew(found)),
-            Ok(Some((Some(found),))) => Err(OpenError::TooOld(found)),
+        let newest = store.readers.fetch(sql!("SELECT max(version) AS version FROM _sqlx_migrations"));
+        match newest.first(|row| row.get::<Option<i64>>("version")).await {
+            Ok(Some(found)) if found == known => Ok(store),
+            Ok(Some(Some(found))) if Some(found) > known => Err(OpenError::TooNew(found)),
+            Ok(Some(Some(found))) => Err(OpenError::TooOld(found)),
             Err(Error::Unavailable(cause)) => Err(cause.into()),
             Err(Error::Failed(cause)) if !lacks_table(&cause) => Err(cause.into()),
             _ => Err(OpenError::Unused),

@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::FromRow;
 use utoipa::ToSchema;
 
 use super::pools::NEVER;
-use super::sql::{Sql, sql};
+use super::sql::{Row, Sql, sql};
 use super::{Error, Store, Window};
 use crate::access::Caller;
 
-#[derive(Clone, Debug, Serialize, ToSchema, FromRow)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Event {
     pub id: i64,
     #[schema(format = DateTime)]
@@ -27,6 +26,20 @@ pub struct Event {
     pub pool: Option<String>,
     pub revision: Option<i64>,
     pub message: Option<String>,
+}
+
+fn event(row: &Row) -> Result<Event, Error> {
+    Ok(Event {
+        id: row.get("id")?,
+        at: row.get("at")?,
+        actor: row.get("actor")?,
+        token_id: row.get("token_id")?,
+        action: row.get("action")?,
+        stack: row.get("stack")?,
+        pool: row.get("pool")?,
+        revision: row.get("revision")?,
+        message: row.get("message")?,
+    })
 }
 
 /// Who writes, when and why.
@@ -73,13 +86,13 @@ pub struct EventFilter<'a> {
 
 impl Store {
     pub async fn has_events(&self) -> Result<bool, Error> {
-        Ok(self.readers.first::<(i64,)>(sql!("SELECT id FROM events LIMIT 1")).await?.is_some())
+        Ok(self.readers.fetch(sql!("SELECT id FROM events LIMIT 1")).next().await?.is_some())
     }
 
     /// Each revision that CI has reported.
     pub(super) async fn ever_applied(&self, stack: &str) -> Result<BTreeSet<i64>, Error> {
         let query = sql!("SELECT DISTINCT revision FROM events WHERE stack = ? AND action = 'stack.applied'", stack);
-        Ok(self.readers.all(query).await?.into_iter().map(|(revision,)| revision).collect())
+        Ok(self.readers.fetch(query).all(|row| row.get::<i64>("revision")).await?.into_iter().collect())
     }
 
     /// Newest first.
@@ -89,6 +102,6 @@ impl Store {
             .and("stack = ?", filter.stack)
             .then(if filter.with_tokens { "" } else { "AND stack IS NOT NULL" }, Vec::new())
             .then("ORDER BY id DESC LIMIT ?", vec![window.limit.into()]);
-        self.readers.all(query).await
+        self.readers.fetch(query).all(event).await
     }
 }

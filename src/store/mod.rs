@@ -11,7 +11,6 @@ mod watch;
 mod writer;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 pub use self::backup::{Backup, BackupError};
 pub use self::connect::{Location, OpenError};
@@ -59,19 +58,19 @@ impl From<sqlx::Error> for Error {
 
 impl Store {
     pub async fn ping(&self) -> Result<(), Error> {
-        self.readers.first::<(String,)>(sql!("SELECT name FROM stacks LIMIT 1")).await.map(drop)
+        self.readers.fetch(sql!("SELECT name FROM stacks LIMIT 1")).next().await.map(drop)
     }
 
     /// The size of a stack's pools at a revision, as stored JSON.
     pub async fn stored_bytes(&self, stack: &str, revision: i64) -> Result<i64, Error> {
         let query = sql!(
-            "SELECT coalesce(sum(octet_length(pool)), 0) FROM pool_versions
+            "SELECT coalesce(sum(octet_length(pool)), 0) AS bytes FROM pool_versions
              WHERE stack = ? AND superseded > ? AND revision <= ? AND action <> 'delete'",
             stack,
             revision,
             revision
         );
-        Ok(self.readers.first(query).await?.map_or(0, |(bytes,)| bytes))
+        Ok(self.readers.fetch(query).first(|row| row.get("bytes")).await?.unwrap_or(0))
     }
 
     pub async fn close(&self) {
@@ -89,15 +88,6 @@ pub struct Window<K> {
 
 fn to_json(value: &impl Serialize) -> Result<String, Error> {
     Ok(serde_json::to_string(value)?)
-}
-
-fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    Ok(serde_json::from_str(text)?)
-}
-
-/// Reads a column that holds the name of a variant, or a time.
-fn from_word<T: DeserializeOwned>(word: String) -> Result<T, Error> {
-    Ok(serde_json::from_value(word.into())?)
 }
 
 fn to_word(value: &impl Serialize) -> Result<String, Error> {

@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::sql::{Sql, sql};
-use super::{Error, Store, Window, from_json, from_word, to_word};
+use super::sql::{Row, Sql, sql};
+use super::{Error, Store, Window, to_word};
 use crate::clouds::Cloud;
 use crate::neutral::{self, Summary};
 use crate::node::Node;
@@ -52,26 +52,18 @@ pub struct PoolFilter<'a> {
     pub words: Option<&'a str>,
 }
 
-type VersionRow = (String, String, Option<String>, String, i64, String, String, String, Option<String>);
-type EntryRow = (i64, String, String, String, Option<String>);
-
 const VERSIONS: &str = "
-    SELECT v.stack, v.pool, v.live, v.created_at, v.revision, v.action, r.created_at, r.author, r.message
+    SELECT v.stack, v.pool, v.live, v.created_at, v.revision, v.action, r.created_at AS updated_at, r.author, r.message
     FROM pool_versions v JOIN revisions r ON r.stack = v.stack AND r.revision = v.revision";
 
-fn entry((revision, action, updated_at, updated_by, message): EntryRow) -> Result<RevisionEntry, Error> {
-    Ok(RevisionEntry { revision, action: from_word(action)?, updated_at, updated_by, message })
+fn entry(row: &Row) -> Result<RevisionEntry, Error> {
+    let (revision, action, message) = (row.get("revision")?, row.word("action")?, row.get("message")?);
+    Ok(RevisionEntry { revision, action, updated_at: row.get("updated_at")?, updated_by: row.get("author")?, message })
 }
 
-fn version(row: VersionRow) -> Result<PoolVersion, Error> {
-    let (stack, pool, live, created_at, revision, action, at, author, message) = row;
-    Ok(PoolVersion {
-        stack,
-        pool: from_json(&pool)?,
-        live: live.as_deref().map(from_json).transpose()?,
-        created_at,
-        entry: entry((revision, action, at, author, message))?,
-    })
+fn version(row: &Row) -> Result<PoolVersion, Error> {
+    let (stack, created_at) = (row.get("stack")?, row.get("created_at")?);
+    Ok(PoolVersion { stack, pool: row.json("pool")?, live: row.json("live")?, created_at, entry: entry(row)? })
 }
 
 impl Store {
@@ -81,14 +73,14 @@ impl Store {
             "WHERE v.stack = ? AND v.name = ? AND v.revision <= ? ORDER BY v.revision DESC LIMIT 1",
             vec![stack.into(), name.into(), at.unwrap_or(NEVER).into()],
         );
-        let found = self.readers.first(query).await?.map(version).transpose()?;
+        let found = self.readers.fetch(query).first(version).await?;
         Ok(found.filter(|found| found.entry.action.keeps_pool()))
     }
 
     /// Newest first.
     pub async fn history(&self, stack: &str, name: &str, window: &Window<i64>) -> Result<Vec<RevisionEntry>, Error> {
         let query = sql!(
-            "SELECT v.revision, v.action, r.created_at, r.author, r.message
+            "SELECT v.revision, v.action, r.created_at AS updated_at, r.author, r.message
              FROM pool_versions v JOIN revisions r ON r.stack = v.stack AND r.revision = v.revision
              WHERE v.stack = ? AND v.name = ? AND v.revision < ? ORDER BY v.revision DESC LIMIT ?",
             stack,
@@ -96,7 +88,7 @@ impl Store {
             window.after.unwrap_or(NEVER),
             window.limit
         );
-        self.readers.all(query).await?.into_iter().map(entry).collect()
+        self.readers.fetch(query).all(entry).await
     }
 
     /// Also says whether pools were left out for their size.
@@ -126,8 +118,7 @@ impl Store {
              ORDER BY v.stack, v.name",
             vec![window.limit.into()],
         );
-        let (rows, is_cut) = self.readers.page(query, |row: &VersionRow| row.1.len()).await?;
-        Ok((rows.into_iter().map(version).collect::<Result<_, _>>()?, is_cut))
+        self.readers.fetch(query).page("pool", version).await
     }
 
     /// Each `import_id` that was applied for those pools which stand deleted at a revision. What was released lives on.
@@ -149,14 +140,12 @@ impl Store {
             at,
             at
         );
-        let mut imports = Vec::new();
-        let take = |(pool, from, until): (String, i64, i64)| {
-            let pool: Pool = from_json(&pool)?;
-            imports.extend(pool.terraform.import_id.map(|id| (pool.name, id, from..until)));
-            Ok::<_, Error>(())
-        };
-        self.readers.begin_snapshot().await?.each(query.and_among("gone.name", Some(names)), take).await?;
-
+        let (mut rows, mut imports) = (self.readers.fetch(query.and_among("gone.name", Some(names))), Vec::new());
+        while let Some(row) = rows.next().await? {
+            let (pool, held): (Pool, _) = (row.json("pool")?, row.get::<i64>("revision")?..row.get("superseded")?);
+            imports.extend(pool.terraform.import_id.map(|id| (pool.name, id, held)));
+        }
+        drop(rows);
         let applied = if imports.is_empty() { BTreeSet::new() } else { self.ever_applied(stack).await? };
         let mut destroyed = BTreeMap::<String, Vec<Value>>::new();
         for (name, id, _) in imports.into_iter().filter(|(_, _, held)| applied.range(held.clone()).next().is_some()) {

@@ -3,10 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use futures_util::{Stream, TryStreamExt};
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
+use serde::de::DeserializeOwned;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{AssertSqlSafe, FromRow, PgPool, Postgres, Sqlite, SqlitePool};
+use sqlx::{AssertSqlSafe, Decode, PgPool, Postgres, Row as _, Sqlite, SqlitePool, Type};
 
 use super::Error;
 use super::watch::Watch;
@@ -68,59 +70,108 @@ impl Sql {
     }
 }
 
-impl From<&str> for Bound {
-    fn from(text: &str) -> Self {
-        Some(text).into()
+macro_rules! bindable {
+    ($($type:ty => $bound:expr,)*) => {$(
+        impl From<$type> for Bound {
+            fn from(value: $type) -> Self {
+                $bound(value)
+            }
+        }
+    )*};
+}
+
+bindable! {
+    &str => |text: &str| Self::Text(Some(text.into())),
+    &String => |text: &String| Self::Text(Some(text.clone())),
+    String => |text| Self::Text(Some(text)),
+    Option<&str> => |text: Option<&str>| Self::Text(text.map(Into::into)),
+    Option<String> => Self::Text,
+    i64 => |number| Self::Int(Some(number)),
+    Option<i64> => Self::Int,
+}
+
+pub enum Row {
+    Sqlite(SqliteRow),
+    Postgres(PgRow),
+}
+
+impl Row {
+    pub fn get<'r, T>(&'r self, column: &str) -> Result<T, Error>
+    where
+        T: Decode<'r, Sqlite> + Type<Sqlite> + Decode<'r, Postgres> + Type<Postgres>,
+    {
+        Ok(match self {
+            Self::Sqlite(row) => row.try_get(column)?,
+            Self::Postgres(row) => row.try_get(column)?,
+        })
+    }
+
+    /// Reads a column that holds JSON, or NULL for an `Option`.
+    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T, Error> {
+        Ok(serde_json::from_str(self.get::<Option<&str>>(column)?.unwrap_or("null"))?)
+    }
+
+    /// Reads a column that holds the name of a variant, or a time.
+    pub fn word<T: DeserializeOwned>(&self, column: &str) -> Result<T, Error> {
+        Ok(serde_json::from_value(self.get::<Option<&str>>(column)?.into())?)
     }
 }
 
-impl From<&String> for Bound {
-    fn from(text: &String) -> Self {
-        text.as_str().into()
-    }
-}
-
-impl From<String> for Bound {
-    fn from(text: String) -> Self {
-        Self::Text(Some(text))
-    }
-}
-
-impl From<Option<&str>> for Bound {
-    fn from(text: Option<&str>) -> Self {
-        Self::Text(text.map(Into::into))
-    }
-}
-
-impl From<Option<String>> for Bound {
-    fn from(text: Option<String>) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<i64> for Bound {
-    fn from(number: i64) -> Self {
-        Self::Int(Some(number))
-    }
-}
-
-impl From<Option<i64>> for Bound {
-    fn from(number: Option<i64>) -> Self {
-        Self::Int(number)
-    }
-}
-
-pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
-
-impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
-
-macro_rules! bind_all {
-    ($build:path, $sql:expr) => {
-        $sql.values.into_iter().fold($build(AssertSqlSafe($sql.text)), |query, value| match value {
+macro_rules! query {
+    ($sql:expr) => {
+        $sql.values.into_iter().fold(sqlx::query(AssertSqlSafe($sql.text)), |query, value| match value {
             Bound::Text(text) => query.bind(text),
             Bound::Int(number) => query.bind(number),
         })
     };
+}
+
+/// Rows as they arrive, so that a large result need not be in memory whole.
+pub struct Rows<'a> {
+    stream: BoxStream<'a, sqlx::Result<Row>>,
+    watch: Option<&'a Watch>,
+}
+
+impl<'a> Rows<'a> {
+    fn new<R: 'a>(stream: BoxStream<'a, sqlx::Result<R>>, row: fn(R) -> Row, watch: Option<&'a Watch>) -> Self {
+        Self { stream: stream.map_ok(row).boxed(), watch }
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Row>, Error> {
+        watched(self.watch, self.stream.try_next()).await
+    }
+
+    pub async fn all<T>(self, read: impl Fn(&Row) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        watched(self.watch, self.stream.try_collect::<Vec<_>>()).await?.iter().map(read).collect()
+    }
+
+    pub async fn first<T>(self, read: impl Fn(&Row) -> Result<T, Error>) -> Result<Option<T>, Error> {
+        Ok(self.all(read).await?.into_iter().next())
+    }
+
+    /// The rows that fit into a page by the size of one column, and whether any was left out.
+    pub async fn page<T>(
+        mut self,
+        column: &str,
+        read: impl Fn(&Row) -> Result<T, Error>,
+    ) -> Result<(Vec<T>, bool), Error> {
+        let (mut page, mut filled) = (Vec::new(), 0);
+        while let Some(row) = self.next().await? {
+            if filled >= limits::PAGE_BYTES {
+                return Ok((page, true));
+            }
+            filled += row.get::<&str>(column)?.len();
+            page.push(read(&row)?);
+        }
+        Ok((page, false))
+    }
+}
+
+async fn watched<T>(watch: Option<&Watch>, work: impl Future<Output = sqlx::Result<T>>) -> Result<T, Error> {
+    match watch {
+        Some(watch) => watch.over(work).await,
+        None => Ok(work.await?),
+    }
 }
 
 /// The isolation is named, as a server's default may be stricter. The time-outs free a lock that a frozen replica holds.
@@ -134,24 +185,10 @@ pub enum Connections {
 }
 
 impl Connections {
-    pub async fn all<T: Row>(&self, sql: Sql) -> Result<Vec<T>, Error> {
+    pub fn fetch(&self, sql: Sql) -> Rows<'_> {
         match self {
-            Self::Sqlite(pool) => Ok(bind_all!(sqlx::query_as, sql).fetch_all(pool).await?),
-            Self::Postgres(pool, watch) => watch.over(bind_all!(sqlx::query_as, sql).fetch_all(pool)).await,
-        }
-    }
-
-    pub async fn first<T: Row>(&self, sql: Sql) -> Result<Option<T>, Error> {
-        Ok(self.all(sql).await?.into_iter().next())
-    }
-
-    /// The rows that fit into a page by their `bytes`, and whether any was left out.
-    pub async fn page<T: Row>(&self, sql: Sql, bytes: fn(&T) -> usize) -> Result<(Vec<T>, bool), Error> {
-        match self {
-            Self::Sqlite(pool) => Ok(fill_page(bind_all!(sqlx::query_as, sql).fetch(pool), bytes).await?),
-            Self::Postgres(pool, watch) => {
-                watch.over(fill_page(bind_all!(sqlx::query_as, sql).fetch(pool), bytes)).await
-            }
+            Self::Sqlite(pool) => Rows::new(query!(sql).fetch(pool), Row::Sqlite, None),
+            Self::Postgres(pool, watch) => Rows::new(query!(sql).fetch(pool), Row::Postgres, Some(watch)),
         }
     }
 
@@ -182,21 +219,6 @@ impl Connections {
     }
 }
 
-async fn fill_page<T>(
-    mut rows: impl Stream<Item = sqlx::Result<T>> + Unpin,
-    bytes: fn(&T) -> usize,
-) -> sqlx::Result<(Vec<T>, bool)> {
-    let (mut page, mut filled) = (Vec::new(), 0);
-    while let Some(row) = rows.try_next().await? {
-        if filled >= limits::PAGE_BYTES {
-            return Ok((page, true));
-        }
-        filled += bytes(&row);
-        page.push(row);
-    }
-    Ok((page, false))
-}
-
 /// Rolled back if dropped.
 pub enum Transaction {
     Sqlite(sqlx::Transaction<'static, Sqlite>),
@@ -204,40 +226,18 @@ pub enum Transaction {
 }
 
 impl Transaction {
-    pub async fn all<T: Row>(&mut self, sql: Sql) -> Result<Vec<T>, Error> {
+    pub fn fetch(&mut self, sql: Sql) -> Rows<'_> {
         match self {
-            Self::Sqlite(open) => Ok(bind_all!(sqlx::query_as, sql).fetch_all(&mut **open).await?),
-            Self::Postgres(open, watch) => watch.over(bind_all!(sqlx::query_as, sql).fetch_all(&mut **open)).await,
-        }
-    }
-
-    /// Hands over one row at a time, however many there are.
-    pub async fn each<T: Row, E: From<Error>>(
-        &mut self,
-        sql: Sql,
-        mut take: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (mut rows, watch) = match self {
-            Self::Sqlite(open) => (bind_all!(sqlx::query_as, sql).fetch(&mut **open), None),
-            Self::Postgres(open, watch) => (bind_all!(sqlx::query_as, sql).fetch(&mut **open), Some(watch)),
-        };
-        loop {
-            let row = match &watch {
-                Some(watch) => watch.over(rows.try_next()).await?,
-                None => rows.try_next().await.map_err(Error::from)?,
-            };
-            let Some(row) = row else { return Ok(()) };
-            take(row)?;
+            Self::Sqlite(open) => Rows::new(query!(sql).fetch(&mut **open), Row::Sqlite, None),
+            Self::Postgres(open, watch) => Rows::new(query!(sql).fetch(&mut **open), Row::Postgres, Some(watch)),
         }
     }
 
     /// Gives the number of rows that it changed.
     pub async fn run(&mut self, sql: Sql) -> Result<u64, Error> {
         Ok(match self {
-            Self::Sqlite(open) => bind_all!(sqlx::query, sql).execute(&mut **open).await?.rows_affected(),
-            Self::Postgres(open, watch) => {
-                watch.over(bind_all!(sqlx::query, sql).execute(&mut **open)).await?.rows_affected()
-            }
+            Self::Sqlite(open) => query!(sql).execute(&mut **open).await?.rows_affected(),
+            Self::Postgres(open, watch) => watch.over(query!(sql).execute(&mut **open)).await?.rows_affected(),
         })
     }
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::sql::sql;
-use super::{Error, Stamp, Store, Window, from_json, from_word, to_json, to_word};
+use super::sql::{Row, Sql, sql};
+use super::{Error, Stamp, Store, Window, to_json, to_word};
 use crate::access::Grant;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -17,15 +17,13 @@ pub struct Token {
     pub created_by: String,
 }
 
-type TokenRow = (String, String, String, Option<String>, Option<String>, String, String);
-
 const TOKENS: &str =
     "SELECT id, name, role, stacks, expires_at, created_at, created_by FROM tokens WHERE revoked_at IS NULL";
 
-fn token((id, name, role, stacks, expires_at, created_at, created_by): TokenRow) -> Result<Token, Error> {
-    let stacks = stacks.as_deref().map(from_json).transpose()?;
-    let grant = Grant { name, role: from_word(role)?, stacks, expires_at: expires_at.map(from_word).transpose()? };
-    Ok(Token { id, grant, created_at, created_by })
+fn token(row: &Row) -> Result<Token, Error> {
+    let (name, role) = (row.get("name")?, row.word("role")?);
+    let grant = Grant { name, role, stacks: row.json("stacks")?, expires_at: row.word("expires_at")? };
+    Ok(Token { id: row.get("id")?, grant, created_at: row.get("created_at")?, created_by: row.get("created_by")? })
 }
 
 /// A revoked token is in no list, so its events say all that it allowed.
@@ -38,17 +36,17 @@ fn about(token: &Token, stamp: &Stamp) -> Stamp {
 
 impl Store {
     pub async fn token_by_hash(&self, hash: &str) -> Result<Option<Token>, Error> {
-        self.readers.first(sql!(TOKENS).and("hash = ?", Some(hash))).await?.map(token).transpose()
+        self.readers.fetch(sql!(TOKENS).and("hash = ?", Some(hash))).first(token).await
     }
 
     pub async fn token(&self, id: &str) -> Result<Option<Token>, Error> {
-        self.readers.first(sql!(TOKENS).and("id = ?", Some(id))).await?.map(token).transpose()
+        self.readers.fetch(sql!(TOKENS).and("id = ?", Some(id))).first(token).await
     }
 
     pub async fn tokens(&self, window: &Window<String>) -> Result<Vec<Token>, Error> {
         let query =
             sql!(TOKENS).and("id > ?", window.after.as_ref()).then("ORDER BY id LIMIT ?", vec![window.limit.into()]);
-        self.readers.all(query).await?.into_iter().map(token).collect()
+        self.readers.fetch(query).all(token).await
     }
 
     /// False if the id is taken.
@@ -75,7 +73,7 @@ impl Store {
         self.change_token(update, "token.revoke", &about(token, stamp)).await
     }
 
-    async fn change_token(&self, change: super::sql::Sql, action: &str, stamp: &Stamp) -> Result<bool, Error> {
+    async fn change_token(&self, change: Sql, action: &str, stamp: &Stamp) -> Result<bool, Error> {
         let mut transaction = self.writers.begin().await?;
         if transaction.run(change).await? == 0 {
             return Ok(false);

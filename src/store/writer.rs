@@ -26,7 +26,7 @@ impl Store {
              ON CONFLICT (name) DO UPDATE SET revision = stacks.revision RETURNING revision, applied, deleted",
             stack
         );
-        let head = transaction.all(lock).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        let head = transaction.fetch(lock).first(Head::from_row).await?.ok_or(sqlx::Error::RowNotFound)?;
         Ok(StackWriter { transaction, stack: stack.into(), head })
     }
 }
