@@ -3,7 +3,7 @@
 
     tofu providers schema -json | scripts/refresh_shapes.py [--check]
 
-Writes src/kinds/KIND/shape.json for every kind folder that the schema covers. With --check it
+Writes src/catalog/kinds/KIND/shape.json for every kind folder that the schema covers. With --check it
 writes nothing, prints the differences, and exits 1 if there are any.
 """
 
@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-KINDS = Path(__file__).resolve().parent.parent / "src" / "kinds"
+KINDS = Path(__file__).resolve().parent.parent / "src" / "catalog" / "kinds"
 
 Json = dict[str, Any]
 

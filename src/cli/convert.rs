@@ -9,9 +9,10 @@ use super::files::Sort;
 use super::findings::Findings;
 use super::output;
 use super::pools::Pools;
-use crate::kinds::{self, Kind};
-use crate::neutral;
-use crate::validate::check_alone;
+use crate::catalog::kinds;
+use crate::engine::check::check_alone;
+use crate::engine::convert;
+use crate::model::Kind;
 
 #[derive(Args)]
 #[command(after_help = "Prints {pool, findings}, which validate, render and push read.
@@ -47,7 +48,7 @@ impl Convert {
             output::tell("warning: Only the pool is converted, not the stack's settings beside it.");
         }
 
-        let result = neutral::convert_input(check_alone(pools.documents.remove(0)), self.to);
+        let result = convert::convert_input(check_alone(pools.documents.remove(0)), self.to);
         let (found, is_truncated) = match &result {
             Ok(conversion) => (conversion.findings.as_slice(), conversion.findings_truncated),
             Err(report) => (report.findings(), report.is_truncated()),

@@ -8,7 +8,8 @@ use clap::Args;
 use super::files::{File, Sort, module_folder};
 use super::findings::{Findings, Source};
 use super::output;
-use crate::import::{self, ImportFinding, Imported};
+use crate::terraform;
+use crate::terraform::{ImportFinding, Imported};
 
 #[derive(Args)]
 #[command(after_help = "Prints {pools, variables, providers, layout, findings}, which validate, render and push read.
@@ -41,8 +42,8 @@ impl Import {
 /// Imports the files as one module, and places the findings that `show` lets through.
 pub fn read(files: &[File], show: fn(ImportFinding) -> Option<ImportFinding>) -> (Option<Imported>, Findings) {
     let mut findings = Findings::default();
-    let module: Vec<_> = files.iter().map(|file| import::Source { name: &file.name, bytes: &file.bytes }).collect();
-    let imported = import::import(&module);
+    let module: Vec<_> = files.iter().map(|file| terraform::Source { name: &file.name, bytes: &file.bytes }).collect();
+    let imported = terraform::import(&module);
     match &imported {
         Ok(imported) => {
             let sources: HashMap<&str, Source<'_>> =

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::limits;
+use crate::base::limits;
 
 /// The input has errors, or the server refused it.
 const REFUSED: u8 = 1;

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::files::{File, Sort};
 use super::threads;
-use crate::input::{self, Document, Syntax, Unreadable};
+use crate::base::input::Syntax;
+use crate::base::{Document, Unreadable, input};
 
 pub struct Parsed {
     pub file: File,

@@ -10,14 +10,13 @@ use super::files::File;
 use super::findings::{Findings, Located, Source};
 use super::parsed::Parsed;
 use super::threads;
-use crate::finding::{Finding, Report};
-use crate::import::NOT_CARRIED;
-use crate::input::{Document, Unreadable};
-use crate::pointer::Pointer;
-use crate::pool::Pool;
-use crate::stack::{Layout, Settings, Stack};
-use crate::validate::{Checked, Naming, StackReport, check_pool, check_settings, check_stack, report_repeated_names};
-use crate::write;
+use crate::base::{Document, Pointer, Unreadable};
+use crate::engine::check::{
+    Checked, Naming, StackReport, check_pool, check_settings, check_stack, report_repeated_names,
+};
+use crate::engine::write;
+use crate::model::{Finding, Layout, Pool, Report, Settings, Stack};
+use crate::terraform::NOT_CARRIED;
 
 struct Origin {
     file: usize,

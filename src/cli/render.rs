@@ -8,9 +8,10 @@ use clap::builder::BoolishValueParser;
 use super::files::{File, Sort};
 use super::pools::Pools;
 use super::{REFUSED, output};
-use crate::render::{self, Format, Options};
-use crate::stack::Layout;
-use crate::validate::Naming;
+use crate::engine::check::Naming;
+use crate::engine::render;
+use crate::engine::render::{Format, Options};
+use crate::model::Layout;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -1,9 +1,9 @@
 //! The threads that check many pools side by side.
 
 use super::files::File;
-use crate::kinds;
-use crate::limits::THREAD_STACK_BYTES;
-use crate::validate::check_alone;
+use crate::base::limits::THREAD_STACK_BYTES;
+use crate::catalog::kinds;
+use crate::engine::check::check_alone;
 
 /// Only the first call does anything.
 pub fn start() {

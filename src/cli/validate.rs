@@ -10,10 +10,10 @@ use super::findings::{Findings, Format};
 use super::parsed::Parsed;
 use super::pools::Pools;
 use super::{import, output};
-use crate::import::{ImportFinding, LEFT_BEHIND, NEEDS_FRAGMENT, NOT_CARRIED};
-use crate::rules::Rule;
-use crate::validate::{Naming, POOL_NAME};
-use crate::wording::counted;
+use crate::base::counted;
+use crate::engine::check::{Naming, POOL_NAME};
+use crate::model::Rule;
+use crate::terraform::{ImportFinding, LEFT_BEHIND, NEEDS_FRAGMENT, NOT_CARRIED};
 
 #[derive(Args)]
 #[command(after_help = "Examples:

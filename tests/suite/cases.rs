@@ -1,7 +1,8 @@
 //! Every case under `tests/cases` gets its verdict.
 
-use poolsmith::finding::Severity;
-use poolsmith::{impact, kinds};
+use poolsmith::catalog::kinds;
+use poolsmith::engine::impact;
+use poolsmith::model::Severity;
 use serde_json::json;
 
 use crate::support::cases::{self, ValidationCase};

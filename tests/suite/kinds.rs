@@ -1,10 +1,7 @@
 //! What must hold of every kind's description.
 
-use poolsmith::description::{Argument, Effect, Presence, json_schema};
-use poolsmith::kinds::{self, Kind};
-use poolsmith::pool::FIELDS;
-use poolsmith::rules::Check;
-use poolsmith::stack::SETTINGS;
+use poolsmith::catalog::kinds;
+use poolsmith::model::{Argument, Check, Effect, FIELDS, Kind, Presence, SETTINGS, json_schema};
 use serde_json::json;
 
 use crate::support::{cases, pools};
@@ -52,13 +49,13 @@ fn every_argument_is_described() {
 #[test]
 fn a_description_names_only_its_own_arguments() {
     for kind in kinds::ALL {
-        let identity = kind.description().identity.iter();
+        let identity = kind.schema().identity.iter();
         for path in
             identity.flat_map(|identity| identity.cluster.iter().chain([&identity.name]).chain(&identity.stand_in))
         {
             assert!(kind.spec().find(path).is_some(), "{}: {path}", kind.name);
         }
-        if let Some(path) = &kind.description().live_size {
+        if let Some(path) = &kind.schema().live_size {
             let pool = pools::example(kind.name, &json!({"terraform": {"lifecycle": {"ignore_changes": [path]}}}));
             assert!(pools::findings(&pool).iter().all(|finding| !finding.is_error()), "{}: {path}", kind.name);
         }

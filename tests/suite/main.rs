@@ -2,13 +2,15 @@
 //! `scripts/test` runs them.
 
 mod api;
+mod base;
+mod capacity;
 mod cases;
 mod cli;
 mod clouds;
 mod docs;
 mod import;
 mod kinds;
-mod neutral;
+mod kubernetes;
 mod operations;
 mod reading;
 mod real;

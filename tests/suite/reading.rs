@@ -1,10 +1,9 @@
 //! Input as people write it, and text that must stay text.
 
-use poolsmith::finding::Finding;
-use poolsmith::impact::{Action, compare_pools};
-use poolsmith::render::{Options, render};
-use poolsmith::stack::{Settings, Stack};
-use poolsmith::validate;
+use poolsmith::engine::check;
+use poolsmith::engine::impact::{Action, compare_pools};
+use poolsmith::engine::render::{Options, render};
+use poolsmith::model::{Finding, Settings, Stack};
 use serde_json::{Value, json};
 
 use crate::support::pools::{self, EKS};
@@ -26,7 +25,7 @@ fn assert_refused(patch: Value, rule: &str, pointer: &str) {
 }
 
 fn rendered(patch: Value) -> Value {
-    let pool = validate::check_alone(eks(patch).into()).into_valid().unwrap();
+    let pool = check::check_alone(eks(patch).into()).into_valid().unwrap();
     let file = render(&Stack::standalone([pool], Settings::default()), Options::default()).unwrap();
     serde_json::from_str(&file).unwrap()
 }
@@ -80,7 +79,7 @@ fn text_that_holds_an_amount_takes_a_number() {
 #[test]
 fn a_null_in_a_free_form_list_is_never_dropped_with_its_list() {
     assert_refused(json!({"terraform": {"for_each": ["a", null]}}), "terraform-argument", "/terraform/for_each");
-    let settings = validate::check_settings(json!({"variables": {"v": {"default": [1, null]}}}).into());
+    let settings = check::check_settings(json!({"variables": {"v": {"default": [1, null]}}}).into());
     assert_eq!(settings.into_valid().unwrap().variables["v"].default, Some(json!([1, null])));
 }
 
@@ -144,7 +143,7 @@ fn no_spelling_reads_a_secret_from_a_pool() {
             "terraform": {"lifecycle": {"postcondition": [condition]}},
         });
         let both = [pools::example(WORKERS, &holder), eks(json!({"spec": {"tags": {"x": read}}}))];
-        let checked = validate::check_together(both.map(Into::into).into(), validate::Naming::Required);
+        let checked = check::check_together(both.map(Into::into).into(), check::Naming::Required);
         checked.iter().flat_map(|one| one.report.findings()).any(|finding| finding.rule == "secret-exposed")
     };
     let paths = [
@@ -244,7 +243,7 @@ fn several_dynamic_blocks_can_stand_for_a_single_one() {
 fn many_warnings_cannot_hide_an_error() {
     let labels: Value = (0..900).map(|number| (format!("${{k{number}}}"), "v")).collect();
     let waive = ["label-syntax"];
-    let report = validate::check_alone(
+    let report = check::check_alone(
         eks(json!({"waive": waive, "spec": {"labels": labels, "timeouts": {"create": "soon"}}})).into(),
     )
     .report;

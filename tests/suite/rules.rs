@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use poolsmith::finding::Finding;
-use poolsmith::input::{Document, Syntax};
-use poolsmith::rules::{self, Example, Rule};
-use poolsmith::stack::Stack;
-use poolsmith::{impact, kinds, neutral, validate, write};
+use poolsmith::base::Document;
+use poolsmith::base::input::Syntax;
+use poolsmith::catalog::kinds;
+use poolsmith::engine::{check, convert, impact, write};
+use poolsmith::model::{Example, Finding, Rule, Stack, rule};
 use serde_json::{Value, json};
 
 use crate::support::pools;
@@ -36,25 +36,25 @@ fn on_edit(rule: &Rule, from: &Value, to: &Value) -> Vec<Finding> {
 }
 
 fn on_stack(rule: &Rule, given: &Value) -> Vec<Finding> {
-    let settings = validate::check_settings(given.get("settings").cloned().unwrap_or(json!({})).into());
+    let settings = check::check_settings(given.get("settings").cloned().unwrap_or(json!({})).into());
     let members = given["pools"].as_array().into_iter().flatten().map(|patch| pools::read(&pool(rule, patch)));
     let pools = members.map(|pool| (pool.name.clone(), Arc::new(pool))).collect();
     let stack = Stack { settings: settings.value.unwrap_or_default(), pools, ..Stack::default() };
-    let across = validate::check_stack(&stack);
+    let across = check::check_stack(&stack);
     let breaches = stack.pools.values().flat_map(|pool| write::breaches(&stack.settings.guardrails, pool, None));
     let reports = across.pools.into_values().chain([across.settings, settings.report]);
     reports.flat_map(|report| report.into_findings()).chain(breaches).collect()
 }
 
 fn on_conversion(rule: &Rule, patch: &Value, to: &str) -> Vec<Finding> {
-    let converted = neutral::convert(&pools::read(&pool(rule, patch)), kinds::find(to).unwrap());
+    let converted = convert::convert(&pools::read(&pool(rule, patch)), kinds::find(to).unwrap());
     converted.map_or_else(|reasons| reasons.into_findings(), |conversion| conversion.findings)
 }
 
 #[test]
 fn every_rule_fires_on_its_example() {
     let mut silent = Vec::new();
-    for rule in rules::all() {
+    for rule in rule::all() {
         let findings = match rule.example {
             Example::Spec(patch) => on_pool(rule, &json!({"spec": parse(rule, patch)})),
             Example::Pool(patch) => on_pool(rule, &parse(rule, patch)),
@@ -62,7 +62,7 @@ fn every_rule_fires_on_its_example() {
             Example::Stack(given) => on_stack(rule, &parse(rule, given)),
             Example::Conversion(patch, to) => on_conversion(rule, &parse(rule, patch), to),
             Example::Text(text) => {
-                validate::check_alone(Document::from_text(text, Syntax::Any).unwrap()).report.into_findings()
+                check::check_alone(Document::from_text(text, Syntax::Any).unwrap()).report.into_findings()
             }
             // The import and API tests run these.
             Example::Terraform(_) | Example::Story(_) => continue,
@@ -76,7 +76,7 @@ fn every_rule_fires_on_its_example() {
 
 #[test]
 fn every_rule_explains_itself() {
-    for rule in rules::all() {
+    for rule in rule::all() {
         assert!(
             rule.id.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-'),
             "{}",

@@ -13,9 +13,9 @@ use serde_json::json;
 
 pub use self::source::Source;
 use super::{FAILED, REFUSED, output};
-use crate::finding::{Finding, Operation, Severity};
-use crate::import::NOT_CARRIED;
-use crate::pointer::Pointer;
+use crate::base::Pointer;
+use crate::model::{Finding, Operation, Severity};
+use crate::terraform::NOT_CARRIED;
 
 /// Stands in for a rule where a file could not be checked at all.
 const UNREADABLE: &str = "unreadable";

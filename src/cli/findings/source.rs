@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Excerpt, Located, secrets};
+use crate::base::{Pointer, input};
 use crate::cli::files::File;
 use crate::cli::output::harmless;
-use crate::finding::Finding;
-use crate::import::ImportFinding;
-use crate::import::locate::Locator;
-use crate::input;
-use crate::pointer::Pointer;
+use crate::model::Finding;
+use crate::terraform::ImportFinding;
+use crate::terraform::locate::Locator;
 
 /// In bytes. A longer line was written by a program.
 const LONGEST_LINE: usize = 4096;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Excerpt, Findings, Located};
+use crate::base::counted;
 use crate::cli::output::harmless;
-use crate::finding::Finding;
-use crate::wording::counted;
+use crate::model::Finding;
 
 /// Shows the same warning at most `repeats` times, and counts the rest.
 pub fn write(findings: &Findings, repeats: usize, in_colour: bool) -> String {

@@ -15,7 +15,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use super::summary::Impacts;
 use crate::cli::output;
-use crate::finding::Finding;
+use crate::model::Finding;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

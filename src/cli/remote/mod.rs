@@ -15,7 +15,7 @@ use clap::{Args, Subcommand};
 
 use self::client::{Client, Connection, Problem};
 use super::{REFUSED, output};
-use crate::stack::{NAME_FORM, is_valid_name};
+use crate::model::stack::{NAME_FORM, is_valid_name};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -9,7 +9,7 @@ use super::Target;
 use super::client::{NOT_POOLSMITH, Request};
 use crate::cli::output;
 use crate::cli::render::Form;
-use crate::render::Format;
+use crate::engine::render::Format;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  revision=$(poolsmith pull prod -o pools.tf.json)")]

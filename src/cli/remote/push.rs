@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use super::client::{Client, Problem, Request};
 use super::summary::{Format, Impacts};
 use super::{Target, stack_of_environment};
+use crate::base::all_of;
 use crate::cli::files::Sort;
 use crate::cli::findings::Findings;
 use crate::cli::pools::Pools;
 use crate::cli::{REFUSED, output};
-use crate::validate::Naming;
-use crate::wording::all_of;
+use crate::engine::check::Naming;
 
 #[derive(Args)]
 #[command(override_usage = "poolsmith push [OPTIONS] [STACK] [FILE]...")]

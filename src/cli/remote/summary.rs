@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::cli::output::{self, harmless};
-use crate::description::Effect;
-use crate::finding::Finding;
-use crate::impact::{Action, Change, Impact};
-use crate::wording::counted;
+use crate::base::counted;
+use crate::cli::output;
+use crate::cli::output::harmless;
+use crate::engine::impact::{Action, Change, Impact};
+use crate::model::{Effect, Finding};
 
 const LONGEST_VALUE: usize = 120;
 /// In bytes, for the table and again for the details. A comment on GitHub holds 65,536 characters.

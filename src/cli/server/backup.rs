@@ -8,8 +8,8 @@ use anyhow::{Context, ensure};
 use tempfile::NamedTempFile;
 
 use super::Database;
-use crate::store::{Backup, BackupError, Location, Store};
-use crate::wording::counted;
+use crate::base::counted;
+use crate::server::store::{Backup, BackupError, Location, Store};
 
 pub async fn back_up(database: &Database, file: &Path) -> anyhow::Result<()> {
     let location: Location = database.database_url.parse()?;

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
-use crate::access::{Caller, Grant, Secret};
-use crate::service::Service;
+use crate::server::auth::{Caller, Grant, Secret};
+use crate::server::service::Service;
 
 /// Fixed, so that of several replicas starting at once only one makes the token.
 const ID: &str = "first";

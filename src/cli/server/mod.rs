@@ -13,8 +13,8 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::{Args, Subcommand};
 
-use crate::limits;
-use crate::store::{BackupError, Location, OpenError, Store};
+use crate::base::limits;
+use crate::server::store::{BackupError, Location, OpenError, Store};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -65,7 +65,7 @@ impl Command {
 /// Whether all worked, and the answer is no.
 fn is_refusal(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(OpenError::TooNew(_) | OpenError::TooOld(_)))
-        || matches!(error.downcast_ref(), Some(crate::service::Error::Invalid(_)))
+        || matches!(error.downcast_ref(), Some(crate::server::service::Error::Invalid(_)))
         || error.downcast_ref().is_some_and(|error| !matches!(error, BackupError::Store(_) | BackupError::Io(_)))
 }
 

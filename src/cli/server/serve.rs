@@ -10,9 +10,9 @@ use clap::{Args, value_parser};
 use tokio::net::TcpListener;
 
 use super::{Database, first_token, logging};
-use crate::access::Secret;
-use crate::http;
-use crate::service::Service;
+use crate::server::auth::Secret;
+use crate::server::http;
+use crate::server::service::Service;
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const SHORTEST_ADMIN_TOKEN: usize = 16;

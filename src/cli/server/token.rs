@@ -5,9 +5,9 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 
 use super::Database;
-use crate::access::{Caller, Grant, Role};
-use crate::service::Service;
-use crate::store::Location;
+use crate::server::auth::{Caller, Grant, Role};
+use crate::server::service::Service;
+use crate::server::store::Location;
 
 #[derive(Subcommand)]
 pub enum Command {

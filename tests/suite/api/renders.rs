@@ -1,4 +1,4 @@
-use poolsmith::kinds;
+use poolsmith::catalog::kinds;
 use serde_json::{Value, json};
 
 use super::{STACK, WEB};
@@ -17,7 +17,7 @@ fn keys(object: &Value) -> Vec<&str> {
 fn every_good_case_is_stored_and_renders_the_same_bytes() {
     let server = Server::start();
     for case in kinds::ALL.iter().flat_map(|kind| cases::validation(kind.name)).filter(|case| case.expect == "accept") {
-        let path = format!("/v1/stacks/s{}/pools/pool", hex::encode(poolsmith::access::random::<8>().unwrap()));
+        let path = format!("/v1/stacks/s{}/pools/pool", hex::encode(poolsmith::server::auth::random::<8>().unwrap()));
         server.put(&path, &case.pool()).expect(201);
         let stored = server.get(&format!("{path}/render"));
         stored.expect(200);

@@ -1,6 +1,6 @@
 //! The files in examples/, also as people save them.
 
-use poolsmith::kinds;
+use poolsmith::catalog::kinds;
 use serde_json::{Value, json};
 
 use super::{Shell, example};

@@ -27,8 +27,8 @@ fn the_documented_scripts_report_the_revision_that_they_applied() {
         let shell = Shell::of(&server).with("PATH", &std::env::var("PATH").unwrap());
         // Someone saves another revision while Terraform runs.
         shell.write("later.json", super::example("eks.json"));
-        let stand_ins = r#"poolsmith() { "$0" "$@"; }; tofu() { poolsmith push prod later.json; }"#;
-        let arguments = ["-c", &format!("{stand_ins}\n{script}"), env!("CARGO_BIN_EXE_poolsmith")];
+        let secret_variables = r#"poolsmith() { "$0" "$@"; }; tofu() { poolsmith push prod later.json; }"#;
+        let arguments = ["-c", &format!("{secret_variables}\n{script}"), env!("CARGO_BIN_EXE_poolsmith")];
         let output = shell.program("sh").args(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 

@@ -1,10 +1,10 @@
 //! The rules of EKS, clause by clause, with the good values next to each limit.
 
-use poolsmith::clouds::Architecture::{Arm, X86};
-use poolsmith::clouds::Machine;
-use poolsmith::clouds::aws::machines;
-use poolsmith::finding::Finding;
-use poolsmith::impact::{self, Action};
+use poolsmith::catalog::clouds::aws::machines;
+use poolsmith::engine::impact;
+use poolsmith::engine::impact::Action;
+use poolsmith::model::Architecture::{Arm, X86};
+use poolsmith::model::{Finding, Machine};
 use serde_json::{Value, json};
 
 use crate::support::pools::{self, EKS};
@@ -238,7 +238,20 @@ fn machines_are_known_from_the_table_or_by_name() {
     assert_eq!(machines::lookup("c12gn.large"), Machine { architecture: Some(Arm), ..Machine::default() });
     assert_eq!(machines::lookup("Standard_D4s_v5"), Machine::default());
 
-    let catalogue: Vec<_> = machines::catalogue().collect();
-    assert_eq!(catalogue[0].0, "m7i.large");
-    assert!(catalogue.iter().all(|(name, machine)| machine.vcpus.is_some() && machines::lookup(name) == *machine));
+    let catalog: Vec<_> = machines::catalog().collect();
+    assert_eq!(catalog[0].0, "m7i.large");
+    assert!(catalog.iter().all(|(name, machine)| machine.vcpus.is_some() && machines::lookup(name) == *machine));
+}
+
+#[test]
+fn a_name_agrees_with_the_table() {
+    assert!(machines::FAMILIES.len() > 150);
+    for (family, sizes) in machines::FAMILIES.iter() {
+        for (size, machine) in sizes {
+            let text = format!("{family}.{size}");
+            let name = machines::Name::parse(&text).unwrap();
+            assert!(name.architecture().is_none_or(|named| Some(named) == machine.architecture), "{text}");
+            assert_eq!(name.has_gpus(), machine.gpus != Some(0), "{text}");
+        }
+    }
 }

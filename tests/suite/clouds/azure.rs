@@ -1,10 +1,9 @@
 //! The AKS rules and effects, with good values beside each boundary, and what is read from a size's name.
 
-use poolsmith::clouds::Architecture::{Arm, X86};
-use poolsmith::clouds::azure::machines;
-use poolsmith::description::Effect;
-use poolsmith::finding::Finding;
-use poolsmith::impact;
+use poolsmith::catalog::clouds::azure::machines;
+use poolsmith::engine::impact;
+use poolsmith::model::Architecture::{Arm, X86};
+use poolsmith::model::{Effect, Finding};
 use serde_json::{Value, json};
 
 use crate::support::pools;
@@ -226,7 +225,7 @@ fn a_size_is_read_from_its_name() {
 
 #[test]
 fn every_size_in_the_catalogue_is_fully_known() {
-    for (name, machine) in machines::catalogue() {
+    for (name, machine) in machines::catalog() {
         assert!(machine.vcpus.is_some() && machine.memory_gib.is_some() && machine.gpus.is_some(), "{name}");
     }
 }

@@ -4,7 +4,7 @@ mod edits;
 mod machines;
 mod specs;
 
-use poolsmith::finding::Finding;
+use poolsmith::model::Finding;
 use serde_json::{Value, json};
 
 use crate::support::pools;

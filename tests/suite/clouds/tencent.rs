@@ -5,9 +5,9 @@ mod rendering;
 mod rules;
 mod secrets;
 
-use poolsmith::clouds::Architecture::{Arm, X86};
-use poolsmith::clouds::tencent::machines::{catalogue, lookup};
-use poolsmith::finding::Finding;
+use poolsmith::catalog::clouds::tencent::machines::{catalog, lookup};
+use poolsmith::model::Architecture::{Arm, X86};
+use poolsmith::model::Finding;
 use serde_json::{Value, json};
 
 use crate::support::pools;
@@ -50,7 +50,7 @@ fn a_machine_is_known_as_far_as_its_name_tells() {
 #[test]
 fn the_catalogue_has_every_fact_and_no_repeats() {
     let mut names = std::collections::HashSet::new();
-    for (name, machine) in catalogue() {
+    for (name, machine) in catalog() {
         assert!(machine.architecture.and(machine.vcpus).and(machine.memory_gib).and(machine.gpus).is_some(), "{name}");
         assert!(names.insert(name));
     }

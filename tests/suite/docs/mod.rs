@@ -4,7 +4,7 @@ mod pages;
 
 use std::path::Path;
 
-use poolsmith::kinds;
+use poolsmith::catalog::kinds;
 
 fn assert_current(file: &str, content: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
@@ -18,12 +18,12 @@ fn assert_current(file: &str, content: &str) {
 
 #[test]
 fn the_openapi_file_is_current() {
-    assert_current("openapi/openapi.json", &format!("{:#}\n", poolsmith::http::openapi_document()));
+    assert_current("openapi/openapi.json", &format!("{:#}\n", poolsmith::server::http::openapi_document()));
 }
 
 #[test]
 fn every_reference_in_the_openapi_file_resolves() {
-    let document = poolsmith::http::openapi_document();
+    let document = poolsmith::server::http::openapi_document();
     for rest in document.to_string().split(r##""$ref":"#"##).skip(1) {
         let pointer = rest.split('"').next().unwrap();
         assert!(document.pointer(pointer).is_some(), "{pointer}");

@@ -1,9 +1,8 @@
 //! Writes the reference pages from the descriptions and the rules.
 
-use poolsmith::description::{Argument, Effect, Presence};
-use poolsmith::expr::ALLOWED_FUNCTIONS;
-use poolsmith::kinds::{self, Kind};
-use poolsmith::rules::{self, Level, Rule};
+use poolsmith::base::expr::ALLOWED_FUNCTIONS;
+use poolsmith::catalog::kinds;
+use poolsmith::model::{Argument, Effect, Kind, Level, Presence, Rule, rule};
 
 const NOTICE: &str = "<!-- Generated: POOLSMITH_BLESS=1 cargo test docs:: -->\n";
 
@@ -20,7 +19,7 @@ fn prose(text: &str) -> String {
 pub fn index() -> String {
     let row = |kind: &&Kind| {
         let provider = format!("{} {}", kind.provider.source, kind.provider.constraint);
-        [format!("[`{0}`]({0}.md)", kind.name), kind.description().title.clone(), provider]
+        [format!("[`{0}`]({0}.md)", kind.name), kind.schema().title.clone(), provider]
     };
     let kinds = table(["Kind", "What it is", "Provider"], kinds::ALL.iter().map(row));
     format!(
@@ -29,7 +28,7 @@ pub fn index() -> String {
 }
 
 pub fn general_rules() -> String {
-    let rules = rule_table(rules::all().filter(|rule| rule.kinds().is_empty()));
+    let rules = rule_table(rule::all().filter(|rule| rule.kinds().is_empty()));
     let functions = ALLOWED_FUNCTIONS.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     format!("{NOTICE}# General rules\n\n{rules}\n## Functions that an expression may call\n\n{functions}.\n")
 }
@@ -37,7 +36,7 @@ pub fn general_rules() -> String {
 fn rule_table(rules: impl Iterator<Item = &'static Rule>) -> String {
     let row = |rule: &Rule| {
         let level = match rule.level {
-            Level::Firm => "error, not waivable",
+            Level::Unwaivable => "error, not waivable",
             Level::Error => "error",
             Level::ErrorOnCreate => "error for a new pool",
             Level::Warning => "warning",
@@ -48,7 +47,7 @@ fn rule_table(rules: impl Iterator<Item = &'static Rule>) -> String {
 }
 
 pub fn kind(kind: &'static Kind) -> String {
-    let description = kind.description();
+    let description = kind.schema();
     let mut page = format!("{NOTICE}# {}\n\n`{}`. {}\n", description.title, kind.name, description.summary);
     if let Some(form) = &description.import_id {
         page += &format!("\nImport ID: `{}`.\n", form.template);
@@ -70,7 +69,7 @@ pub fn kind(kind: &'static Kind) -> String {
         "\n## Reported by the provider\n\n{}",
         table(["Attribute", "Meaning"], outputs.into_iter().map(output))
     );
-    let own = rules::all().filter(|rule| rule.kinds().contains(&kind));
+    let own = rule::all().filter(|rule| rule.kinds().contains(&kind));
     page + &format!("\n## Rules\n\nThe [general rules](rules.md) hold too.\n\n{}", rule_table(own))
 }
 

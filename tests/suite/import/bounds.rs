@@ -1,9 +1,8 @@
 //! No input panics, overflows the stack or grows without bound. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn the
 //! properties into a longer fuzz run.
 
-use poolsmith::expr::Expr;
-use poolsmith::import::locate::Locator;
-use poolsmith::pointer::Pointer;
+use poolsmith::base::{Expr, Pointer};
+use poolsmith::terraform::locate::Locator;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

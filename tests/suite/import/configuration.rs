@@ -1,7 +1,7 @@
 //! Native syntax, and what is the same in both syntaxes.
 
-use poolsmith::expr::wrap;
-use poolsmith::stack::Layout;
+use poolsmith::base::expr::wrap;
+use poolsmith::model::Layout;
 use serde_json::{Value, json};
 
 use super::{MODULE, errors, lines, node_group, read, read_folder, spec};

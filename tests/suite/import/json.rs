@@ -1,7 +1,7 @@
 //! Terraform's JSON syntax, in all its shapes.
 
-use poolsmith::expr::wrap;
-use poolsmith::stack::Layout;
+use poolsmith::base::expr::wrap;
+use poolsmith::model::Layout;
 use serde_json::{Value, json};
 
 use super::{CDK, errors, lines, read};
@@ -41,7 +41,7 @@ fn each_level_may_be_an_array() {
     }
 }
 
-fn with(more: &str) -> poolsmith::import::Imported {
+fn with(more: &str) -> poolsmith::terraform::Imported {
     read(CDK.replace(r#""cluster_name": "demo","#, &format!(r#""cluster_name": "demo", {more},"#)))
 }
 

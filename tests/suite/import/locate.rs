@@ -1,5 +1,5 @@
-use poolsmith::import::locate::Locator;
-use poolsmith::pointer::Pointer;
+use poolsmith::base::Pointer;
+use poolsmith::terraform::locate::Locator;
 
 fn found<'t>(text: &'t str, pointer: &str) -> &'t str {
     &text[Locator::new(text).find(text, &Pointer::new(pointer)).unwrap()]

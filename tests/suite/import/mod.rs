@@ -10,10 +10,11 @@ mod round_trip;
 mod secrets;
 mod state;
 
-use poolsmith::import::{self, Imported, Source};
-use poolsmith::render::{self, Format, Options};
-use poolsmith::rules::Example;
-use poolsmith::stack::{Settings, Stack};
+use poolsmith::engine::render;
+use poolsmith::engine::render::{Format, Options};
+use poolsmith::model::{Example, Settings, Stack};
+use poolsmith::terraform;
+use poolsmith::terraform::{Imported, Source};
 use serde_json::Value;
 
 const MODULE: &str = include_str!("../../fixtures/import/module.tf");
@@ -21,7 +22,7 @@ const CDK: &str = include_str!("../../fixtures/import/cdk.tf.json");
 const STATE: &str = include_str!("../../fixtures/import/eks.tfstate");
 
 fn try_read(bytes: impl AsRef<[u8]>) -> Result<Imported, String> {
-    import::import(&[Source { name: "main.tf", bytes: bytes.as_ref() }]).map_err(|error| error.to_string())
+    terraform::import(&[Source { name: "main.tf", bytes: bytes.as_ref() }]).map_err(|error| error.to_string())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Imported {
@@ -30,7 +31,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Imported {
 
 fn read_folder(files: &[(&str, &str)]) -> Imported {
     let sources: Vec<_> = files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect();
-    import::import(&sources).unwrap()
+    terraform::import(&sources).unwrap()
 }
 
 /// A valid node group that ends with `more`, which begins on line 10.
@@ -73,7 +74,7 @@ fn rendered(imported: &Imported, format: Format) -> String {
 
 #[test]
 fn every_rule_of_import_fires_on_its_example() {
-    for rule in import::RULES {
+    for rule in terraform::RULES {
         let Example::Terraform(file) = rule.example else { panic!("{} needs a file as its example", rule.id) };
         assert!(!lines(&read(file), rule.id).is_empty(), "{}", rule.id);
         assert!(lines(&read(MODULE), rule.id).is_empty(), "{}", rule.id);
@@ -110,5 +111,5 @@ fn what_cannot_be_read_at_all_is_refused_by_its_cause() {
         let message = try_read(bytes).unwrap_err();
         assert!(message.contains(cause) && message.contains("main.tf"), "{message}");
     }
-    assert!(import::import(&[]).is_err());
+    assert!(terraform::import(&[]).is_err());
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use poolsmith::render::Format;
+use poolsmith::engine::render::Format;
 use serde_json::{Value, json};
 
 use super::moto::Moto;

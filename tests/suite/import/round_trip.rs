@@ -1,10 +1,10 @@
 //! What is rendered comes back as it was stored.
 
-use poolsmith::expr::{self, print};
-use poolsmith::kinds;
-use poolsmith::pool::Pool;
-use poolsmith::render::{Format, Options, render};
-use poolsmith::stack::{Layout, Settings, Stack};
+use poolsmith::base::expr;
+use poolsmith::base::expr::print;
+use poolsmith::catalog::kinds;
+use poolsmith::engine::render::{Format, Options, render};
+use poolsmith::model::{Layout, Pool, Settings, Stack};
 use serde_json::{Value, json};
 
 use super::{errors, read};
@@ -21,7 +21,7 @@ fn tidy(value: &Value) -> Value {
 }
 
 /// An empty list of blocks renders as nothing.
-fn without_empty_blocks(spec: &mut Value, block: &poolsmith::description::Argument) {
+fn without_empty_blocks(spec: &mut Value, block: &poolsmith::model::Argument) {
     let nested = |name: &str| block.arguments.get(name).filter(|argument| argument.is_block());
     match spec {
         Value::Array(items) => items.iter_mut().for_each(|item| without_empty_blocks(item, block)),

@@ -1,7 +1,7 @@
 //! A secret reaches neither the result nor a line that a finding marks.
 
-use poolsmith::expr::wrap;
-use poolsmith::import::Imported;
+use poolsmith::base::expr::wrap;
+use poolsmith::terraform::Imported;
 use serde_json::json;
 
 use super::{lines, node_group, read};

@@ -1,7 +1,8 @@
 //! State files, and what `show -json` prints.
 
-use poolsmith::description::{Argument, Element, Nesting, Presence};
-use poolsmith::{impact, kinds};
+use poolsmith::catalog::kinds;
+use poolsmith::engine::impact;
+use poolsmith::model::{Argument, Element, Nesting, Presence};
 use serde_json::{Value, json};
 
 use super::{STATE, errors, lines, read};

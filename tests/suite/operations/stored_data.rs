@@ -19,7 +19,7 @@ fn fixtures() -> PathBuf {
 
 /// Stores one of everything.
 pub fn fill(server: &Server) {
-    for kind in poolsmith::kinds::ALL {
+    for kind in poolsmith::catalog::kinds::ALL {
         let mut pool = kind.example();
         pool["name"] = kind.name.into();
         server.post("/v1/stacks/kinds/pools", &pool).expect(201);

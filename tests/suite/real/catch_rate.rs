@@ -4,8 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use poolsmith::expr::{self, text::json_template};
-use poolsmith::finding::Finding;
+use poolsmith::base::expr;
+use poolsmith::base::expr::text::json_template;
+use poolsmith::model::Finding;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 

@@ -4,8 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use poolsmith::description::{Argument, Element, Nesting};
-use poolsmith::finding::Finding;
+use poolsmith::model::{Argument, Element, Finding, Nesting};
 use proptest::prelude::Strategy;
 use proptest::sample::select;
 use serde_json::{Value, json};

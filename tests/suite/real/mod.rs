@@ -11,9 +11,10 @@ mod text;
 
 use std::sync::Arc;
 
-use poolsmith::render::{self, Options};
-use poolsmith::stack::{Layout, Settings, Stack};
-use poolsmith::{kinds, validate};
+use poolsmith::catalog::kinds;
+use poolsmith::engine::render::Options;
+use poolsmith::engine::{check, render};
+use poolsmith::model::{Layout, Settings, Stack};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Map, Value, json};
@@ -50,14 +51,14 @@ fn fragment(name: &str, pool: &Value) -> String {
 /// A stack that must be free of errors.
 fn valid_stack(settings: Value, members: &[Value]) -> Stack {
     let read = |pool: &Value| {
-        let checked = validate::check_pool(pool.clone().into(), validate::Naming::Required);
+        let checked = check::check_pool(pool.clone().into(), check::Naming::Required);
         let pool = checked.into_valid().unwrap_or_else(|report| panic!("{pool}: {report:#?}"));
         (pool.name.clone(), Arc::new(pool))
     };
-    let settings = validate::check_settings(settings.into()).into_valid().unwrap();
+    let settings = check::check_settings(settings.into()).into_valid().unwrap();
     let mut stack = Stack { settings, pools: members.iter().map(read).collect(), ..Stack::default() };
     stack.note_providers();
-    let across = validate::check_stack(&stack);
+    let across = check::check_stack(&stack);
     assert!(across.settings.is_valid() && across.pools.values().all(|report| report.is_valid()), "{across:#?}");
     stack
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use poolsmith::description::{Argument, Effect, Presence};
-use poolsmith::impact::{self, Action, Impact};
+use poolsmith::engine::impact;
+use poolsmith::engine::impact::{Action, Impact};
+use poolsmith::model::{Argument, Effect, Presence};
 use serde_json::{Value, json};
 
 use super::specs::Specs;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use poolsmith::render::{self, Format, Options};
-use poolsmith::stack::{Layout, Stack, variable_usage};
+use poolsmith::engine::render;
+use poolsmith::engine::render::{Format, Options};
+use poolsmith::model::{Layout, Stack, variable_usage};
 use serde_json::{Map, Value, json};
 
 use super::{AKS, GKE, KINDS, folder_for, valid_stack};

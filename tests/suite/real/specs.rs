@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use poolsmith::description::{Argument, Element, Nesting, Presence};
-use poolsmith::finding::Finding;
-use poolsmith::kinds::{self, Kind};
-use poolsmith::node::is_zero;
+use poolsmith::catalog::kinds;
+use poolsmith::model::{Argument, Element, Finding, Kind, Nesting, Presence, is_zero};
 use serde_json::{Value, json};
 
 use crate::support::{cases, pools};

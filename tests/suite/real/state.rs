@@ -2,8 +2,7 @@
 //!
 //! What the provider plans is kept. What it leaves to the cloud gets the described default, or else a zero value.
 
-use poolsmith::description::{Argument, Element, Nesting, Presence};
-use poolsmith::kinds::Kind;
+use poolsmith::model::{Argument, Element, Kind, Nesting, Presence};
 use serde_json::{Map, Value, json};
 
 use crate::support::terraform::Plan;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use poolsmith::render::{self, Format, Options};
-use poolsmith::stack::{Settings, Stack, Variable};
+use poolsmith::engine::render;
+use poolsmith::engine::render::{Format, Options};
+use poolsmith::model::{Settings, Stack, Variable};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Map, Value, json};

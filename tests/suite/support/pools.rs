@@ -1,9 +1,9 @@
 //! Pools to test with, and short ways to check them.
 
-use poolsmith::finding::Finding;
-use poolsmith::kinds;
-use poolsmith::pool::Pool;
-use poolsmith::validate::{self, Naming};
+use poolsmith::catalog::kinds;
+use poolsmith::engine::check;
+use poolsmith::engine::check::Naming;
+use poolsmith::model::{Finding, Pool};
 use serde_json::Value;
 
 pub const EKS: &str = "aws_eks_node_group";
@@ -16,12 +16,12 @@ pub fn example(kind: &str, patch: &Value) -> Value {
 }
 
 pub fn findings(pool: &Value) -> Vec<Finding> {
-    validate::check_alone(pool.clone().into()).report.into_findings()
+    check::check_alone(pool.clone().into()).report.into_findings()
 }
 
 /// The normal form, whatever the findings.
 pub fn read(pool: &Value) -> Pool {
-    validate::check_pool(pool.clone().into(), Naming::Optional).value.unwrap()
+    check::check_pool(pool.clone().into(), Naming::Optional).value.unwrap()
 }
 
 pub fn fixed(document: &Value, finding: &Finding) -> Value {

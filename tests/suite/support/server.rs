@@ -31,7 +31,7 @@ impl Database {
     }
 
     pub fn postgres(server: &str) -> Arc<Self> {
-        let name = format!("test_{}", hex::encode(poolsmith::access::random::<8>().unwrap()));
+        let name = format!("test_{}", hex::encode(poolsmith::server::auth::random::<8>().unwrap()));
         execute(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
         Arc::new(Self { url: format!("{server}/{name}"), folder: TempDir::new().unwrap() })
     }

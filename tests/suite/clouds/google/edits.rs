@@ -1,5 +1,6 @@
-use poolsmith::description::Effect::{self, Cycle, None, Replace, Update};
-use poolsmith::impact;
+use poolsmith::engine::impact;
+use poolsmith::model::Effect;
+use poolsmith::model::Effect::{Cycle, None, Replace, Update};
 
 use super::{GKE, ON_AZURE, pool, verdict};
 use crate::support::pools;

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use poolsmith::clouds::Architecture::{Arm, X86};
-use poolsmith::clouds::Machine;
-use poolsmith::clouds::google::machines::{catalogue, lookup};
+use poolsmith::catalog::clouds::google::machines::{catalog, lookup};
+use poolsmith::model::Architecture::{Arm, X86};
+use poolsmith::model::Machine;
 
 #[test]
 fn a_name_tells_the_machine() {
@@ -40,7 +40,7 @@ fn what_a_name_does_not_tell_is_unknown() {
 
 #[test]
 fn the_catalogue_is_fully_known_and_has_each_sort_of_machine() {
-    let (names, machines): (Vec<String>, Vec<Machine>) = catalogue().unzip();
+    let (names, machines): (Vec<String>, Vec<Machine>) = catalog().unzip();
     assert_eq!(names.iter().collect::<BTreeSet<_>>().len(), names.len());
     assert!(machines.iter().all(|one| one.vcpus.and(one.memory_gib).and(one.gpus).and(one.architecture).is_some()));
     assert!(machines.iter().any(|one| one.architecture == Some(Arm)));

@@ -1,7 +1,7 @@
 //! What an edit plans, and what the rules on it say.
 
-use poolsmith::impact::Action::{self, Replace, Update};
-use poolsmith::impact::compare_pools;
+use poolsmith::engine::impact::Action::{Replace, Update};
+use poolsmith::engine::impact::{Action, compare_pools};
 use serde_json::{Value, json};
 
 use super::{MASTER, POOL, WORKERS, patched, verdict};

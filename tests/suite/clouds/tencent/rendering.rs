@@ -2,17 +2,16 @@
 
 use std::fs;
 
-use poolsmith::render::{Options, render};
-use poolsmith::stack::{Settings, Stack};
-use poolsmith::validate;
+use poolsmith::engine::check;
+use poolsmith::engine::render::{Options, render};
+use poolsmith::model::{Settings, Stack};
 use serde_json::{Map, Value, json};
 
 use super::{LOOKUP, MASTER, POOL, WORKERS, patched};
 use crate::support::cases;
 
 pub fn rendered(pool: &Value) -> Value {
-    let stack =
-        Stack::standalone([validate::check_alone(pool.clone().into()).into_valid().unwrap()], Settings::default());
+    let stack = Stack::standalone([check::check_alone(pool.clone().into()).into_valid().unwrap()], Settings::default());
     serde_json::from_str(&render(&stack, Options::default()).unwrap()).unwrap()
 }
 
@@ -20,7 +19,7 @@ struct Shapes(Map<String, Value>);
 
 impl Shapes {
     fn of(kind: &str) -> Self {
-        let file = format!("{}/src/kinds/{kind}/shape.json", env!("CARGO_MANIFEST_DIR"));
+        let file = format!("{}/src/catalog/kinds/{kind}/shape.json", env!("CARGO_MANIFEST_DIR"));
         Self(serde_json::from_str(&fs::read_to_string(file).unwrap()).unwrap())
     }
 

@@ -1,8 +1,8 @@
 //! A password is only ever a reference, to a variable that nothing else can read.
 
-use poolsmith::impact::{Action, compare_pools};
-use poolsmith::stack::Stack;
-use poolsmith::validate::{check_settings, check_stack};
+use poolsmith::engine::check::{check_settings, check_stack};
+use poolsmith::engine::impact::{Action, compare_pools};
+use poolsmith::model::Stack;
 use serde_json::{Value, json};
 
 use super::rendering::rendered;

@@ -1,0 +1,178 @@
+//! Terraform expressions: parsing one, learning what it reads, and writing it out safely.
+
+mod address;
+mod functions;
+mod inspect;
+pub mod print;
+pub mod text;
+
+use hcl_edit::expr::Expression;
+use serde_json::{Value, json};
+
+pub use self::address::{Address, Step};
+pub use self::functions::ALLOWED as ALLOWED_FUNCTIONS;
+use crate::base::limits;
+
+pub const EXPR: &str = "$expr";
+pub const DYNAMIC: &str = "$dynamic";
+
+/// The source of `{"$expr": source}`.
+pub fn source_of(value: &Value) -> Option<&str> {
+    value.get(EXPR)?.as_str()
+}
+
+pub fn is_marker(key: &str) -> bool {
+    key == EXPR || key == DYNAMIC
+}
+
+pub fn holds_marker(value: &Value) -> bool {
+    match value {
+        Value::Object(entries) => entries.iter().any(|(key, inner)| is_marker(key) || holds_marker(inner)),
+        Value::Array(items) => items.iter().any(holds_marker),
+        _ => false,
+    }
+}
+
+pub fn wrap(source: impl Into<String>) -> Value {
+    json!({ EXPR: source.into() })
+}
+
+/// An expression that parses.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Expr {
+    /// On one line, and safe to put between `${` and `}`.
+    pub text: String,
+    /// What it reads, without the names that its own `for` clauses bind.
+    pub references: Vec<Reference>,
+    pub functions: Vec<String>,
+    /// It is one reference and nothing else.
+    pub is_bare: bool,
+}
+
+/// `aws_subnet.private[0].id` has the root `aws_subnet` and the attributes `private` and `id`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub root: String,
+    /// Starts empty if the root is indexed or stands alone, which only an iterator may be.
+    pub attributes: Vec<String>,
+    /// For each index that may be text, how many attributes come before it. `a.b["c"]` can mean `a.b.c`.
+    keys: Vec<usize>,
+}
+
+impl Reference {
+    /// With `[*]` for each index that may name an attribute.
+    pub fn with_keys(&self) -> String {
+        let step = |(position, name): (usize, &String)| {
+            format!("{}.{name}", "[*]".repeat(self.keys.iter().filter(|before| **before == position).count()))
+        };
+        std::iter::once(self.root.clone()).chain(self.attributes.iter().enumerate().map(step)).collect()
+    }
+
+    pub fn variable(&self) -> Option<&str> {
+        self.attributes.first().filter(|_| self.root == "var").map(String::as_str)
+    }
+
+    /// The resource or data source that this would be, going by its form.
+    pub fn target(&self) -> Option<Target<'_>> {
+        let (kind, name, attributes) = match (self.root.as_str(), self.attributes.as_slice()) {
+            ("data" | "resource", [kind, name, rest @ ..]) => (kind.as_str(), name, rest),
+            (kind, [name, rest @ ..]) => (kind, name, rest),
+            _ => return None,
+        };
+        Some(Target { is_data_source: self.root == "data", kind, name, attributes })
+    }
+}
+
+pub struct Target<'a> {
+    pub is_data_source: bool,
+    pub kind: &'a str,
+    pub name: &'a str,
+    /// What is read from it.
+    pub attributes: &'a [String],
+}
+
+impl std::fmt::Display for Reference {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.root)?;
+        self.attributes.iter().try_for_each(|attribute| write!(formatter, ".{attribute}"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Malformed {
+    #[error("{cause} at column {column}")]
+    Syntax { cause: String, column: usize },
+    #[error("it is nested more than {} levels deep", limits::NESTING)]
+    TooDeep,
+}
+
+impl Expr {
+    pub fn parse(source: &str) -> Result<Self, Malformed> {
+        let source = source.trim();
+        if let Some(reference) = dotted_name(source) {
+            return Ok(Self { text: source.into(), references: vec![reference], functions: Vec::new(), is_bare: true });
+        }
+        with_syntax_tree(source, |tree| {
+            let mut expr = inspect::inspect(tree)?;
+            // Two parsers may disagree on where a comment, heredoc or escape ends. Terraform must read what was
+            // checked, so such text is written afresh from the tree.
+            let is_plain = !source.contains(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{feff}'))
+                && !["//", "/*", "<<", "$$", "%%", "%{"].iter().any(|mark| source.contains(mark));
+            expr.text = if is_plain { source.into() } else { print::expression(tree) };
+            Ok(expr)
+        })?
+    }
+
+    /// The variable that the expression is, if it is no more than that.
+    pub fn as_variable(&self) -> Option<&str> {
+        self.references.first()?.variable().filter(|name| self.text.strip_prefix("var.") == Some(name))
+    }
+
+    /// The expression that means what `text` would mean as a Terraform template.
+    pub fn from_template(text: &str) -> Option<Self> {
+        let shielded = text::shield_markers(text);
+        let source = with_deep_stack(|| Some(print::template(&hcl_edit::parser::parse_template(&shielded).ok()?)))?;
+        Self::parse(&source).ok()
+    }
+}
+
+/// Parses one expression and hands its tree to `read`.
+pub fn with_syntax_tree<T>(source: &str, read: impl FnOnce(&Expression) -> T) -> Result<T, Malformed> {
+    if text::looks_shielded(source) {
+        return Err(Malformed::Syntax {
+            cause: "the control character U+0091 or U+0092 before a brace".into(),
+            column: 1,
+        });
+    }
+    // The parentheses admit line breaks and a closing comment. `1) + (2` parses too, but not as one parenthesis.
+    let wrapped = format!("(\n{}\n)", text::shield_markers(source));
+    with_deep_stack(|| match hcl_edit::parser::parse_expr(&wrapped) {
+        Ok(Expression::Parenthesis(parenthesis)) => Ok(read(parenthesis.inner())),
+        Ok(_) => Err(Malformed::Syntax { cause: "unbalanced parentheses".into(), column: 1 }),
+        // The parser has a limit of its own, above ours.
+        Err(error) if error.message().starts_with("invalid nesting depth") => Err(Malformed::TooDeep),
+        Err(error) => {
+            let past_the_end = error.location().offset() > source.len() + 1;
+            let column = if past_the_end { source.chars().count() + 1 } else { error.location().column() };
+            Err(Malformed::Syntax { cause: error.message().replace('\n', "; "), column })
+        }
+    })
+}
+
+/// The HCL parser bounds its depth, but at that depth it overflows a default thread's stack.
+pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(limits::THREAD_STACK_BYTES / 2, limits::THREAD_STACK_BYTES, work)
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+}
+
+/// Most expressions are like `var.cluster_name`, and need no parser.
+fn dotted_name(source: &str) -> Option<Reference> {
+    let (root, rest) = source.split_once('.')?;
+    let is_reference = source.split('.').all(is_identifier) && !matches!(root, "true" | "false" | "null");
+    let attributes = || rest.split('.').map(Into::into).collect();
+    is_reference.then(|| Reference { root: root.into(), attributes: attributes(), keys: Vec::new() })
+}

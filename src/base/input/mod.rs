@@ -1,0 +1,213 @@
+//! Turns the bytes that people save into a document. Knows nothing of pools.
+
+mod json;
+mod merge;
+mod yaml;
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde_json::Value;
+
+pub use self::merge::merge_patch;
+use crate::base::{Pointer, limits};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub value: Value,
+    /// Keys that were given more than once. `value` holds the last.
+    pub duplicates: Vec<Pointer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    /// JSON or YAML, told by content.
+    Any,
+}
+
+/// Never quotes the input, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("There is nothing in it.")]
+    Empty,
+    #[error("It is not valid {0}. Save it as UTF-8, or as UTF-16 with a byte-order mark.")]
+    Encoding(&'static str),
+    #[error("It is not valid {language}: {cause} at line {line}, column {column}.")]
+    Syntax { language: &'static str, cause: String, line: usize, column: usize },
+    #[error("It holds too many values: they would take more than {} MiB of memory. Split it.", .0 >> 20)]
+    TooLarge(usize),
+}
+
+impl Unreadable {
+    /// Adds to a syntax error what an editor, a web page or a terminal may have left near it.
+    pub fn explained(mut self, text: &str) -> Self {
+        const STRAYS: [(&str, &str); 5] = [
+            ("\u{a0}", "a no-break space"),
+            ("“", "a curly quote"),
+            ("\u{1b}[", "a terminal's colour code"),
+            ("\r", "a lone carriage return"),
+            (" // ", "a comment"),
+        ];
+        if let Self::Syntax { language, cause, line, .. } = &mut self {
+            // A YAML parser notices a broken key only on the next line.
+            let near: String =
+                text.lines().skip(line.saturating_sub(2)).take(2).map(|source| format!(" {source}")).collect();
+            let is_stray = |stray: &str| near.contains(stray) && (stray != " // " || *language == "JSON");
+            if let Some((_, what)) = STRAYS.iter().find(|(stray, _)| is_stray(stray)) {
+                *cause += &format!(" (near {what})");
+            }
+        }
+        self
+    }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    // UTF-16 without a mark reads as UTF-8 full of NULs.
+    text.filter(|text| !text.contains('\0')).ok_or(Unreadable::Encoding(encoding.name()))
+}
+
+impl Document {
+    pub fn from_bytes(bytes: &[u8], syntax: Syntax) -> Result<Self, Unreadable> {
+        Self::from_text(&decode(bytes)?, syntax)
+    }
+
+    pub fn from_text(text: &str, syntax: Syntax) -> Result<Self, Unreadable> {
+        let start = text.trim_start();
+        if start.is_empty() {
+            return Err(Unreadable::Empty);
+        }
+        // Broken JSON is often valid YAML with another meaning, so what opens like JSON must be JSON.
+        let inside = start.trim_start_matches(|c: char| c == '[' || c == '{' || c.is_whitespace());
+        let opens_like_json = inside.len() < start.len() && !inside.starts_with(|c: char| c.is_alphabetic());
+        let is_json = syntax == Syntax::Json || opens_like_json || start.starts_with("//") || start.starts_with("/*");
+        if is_json { json::parse(text) } else { yaml::parse(text) }.map_err(|fault| fault.explained(text))
+    }
+
+    /// Cuts out what is at `pointer`, with the duplicate keys inside it.
+    pub fn take(&mut self, pointer: &Pointer) -> Self {
+        let duplicates = self.duplicates.extract_if(.., |key| key != pointer && key.is_within(pointer.as_str()));
+        Self {
+            duplicates: duplicates.filter_map(|key| key.beneath(pointer.as_str())).collect(),
+            value: self.value.pointer_mut(pointer.as_str()).map(Value::take).unwrap_or_default(),
+        }
+    }
+
+    /// Cuts out the list at `pointer`, one document an item. `None` if no list is there.
+    pub fn take_list(&mut self, pointer: &Pointer) -> Option<Vec<Self>> {
+        let items = std::mem::take(self.value.pointer_mut(pointer.as_str())?.as_array_mut()?);
+        let mut documents: Vec<Self> = items.into_iter().map(Self::from).collect();
+        self.duplicates.retain(|duplicate| {
+            let rest = duplicate.beneath(pointer.as_str());
+            let Some(index) = rest.and_then(|rest| rest.tokens().next()?.parse::<usize>().ok()) else { return true };
+            let Some(document) = documents.get_mut(index) else { return true };
+            document.duplicates.extend(duplicate.beneath(pointer.index(index).as_str()));
+            false
+        });
+        Some(documents)
+    }
+}
+
+impl From<Value> for Document {
+    fn from(value: Value) -> Self {
+        Self { value, duplicates: Vec::new() }
+    }
+}
+
+/// What a value takes apart from its children and keys. An allocation takes 32 bytes at least, and an object's first
+/// entry brings a whole node of a B-tree.
+fn own_bytes(value: &Value) -> usize {
+    const TREE_NODE: usize = 640;
+    match value {
+        Value::String(text) => text_bytes(text),
+        Value::Array(items) => items.capacity() * size_of::<Value>(),
+        Value::Object(entries) if entries.len() <= 11 => TREE_NODE * entries.len().min(1),
+        Value::Object(entries) => TREE_NODE * (entries.len() / 6 + 1),
+        _ => 0,
+    }
+}
+
+fn text_bytes(text: &str) -> usize {
+    (text.len() + 16).max(32)
+}
+
+/// Roughly the memory that a value takes, and its depth.
+pub fn measure(value: &Value) -> (usize, usize) {
+    let gather = |(bytes, depth): (usize, usize), (key_bytes, child): (usize, &Value)| {
+        let (child_bytes, child_depth) = measure(child);
+        (bytes + key_bytes + child_bytes, depth.max(child_depth + 1))
+    };
+    let own = own_bytes(value);
+    match value {
+        Value::Array(items) => items.iter().map(|item| (0, item)).fold((own, 1), gather),
+        Value::Object(entries) => entries.iter().map(|(key, child)| (text_bytes(key), child)).fold((own, 1), gather),
+        _ => (own, 0),
+    }
+}
+
+/// The way from the root to the value being parsed, kept so that a duplicate key can be pointed at, and the memory
+/// taken so far.
+struct Trail {
+    steps: Vec<Step>,
+    duplicates: Vec<Pointer>,
+    spent: usize,
+    allowance: usize,
+}
+
+enum Step {
+    Key(String),
+    Index(usize),
+}
+
+impl Trail {
+    /// The allowance grows with the text, so that a server can tell from a body's size what it may take.
+    fn new(text: &str) -> Self {
+        let allowance = text.len().saturating_mul(24).saturating_add(limits::ALIAS_BYTES + limits::POOL_BYTES);
+        Self { steps: Vec::new(), duplicates: Vec::new(), spent: 0, allowance: allowance.min(limits::DOCUMENT_MEMORY) }
+    }
+
+    /// Counts a value that is put into a list, or under a key. It is counted before the container grows, and its own
+    /// children have been counted already.
+    fn spend(&mut self, key: Option<&str>, value: &Value) -> Result<(), &'static str> {
+        const SHARE_OF_NODE: usize = 104;
+        self.spent += key.map_or(size_of::<Value>(), |key| text_bytes(key) + SHARE_OF_NODE);
+        self.spent += match value {
+            Value::Array(items) => (items.capacity() - items.len()) * size_of::<Value>(),
+            Value::Object(entries) => own_bytes(value).saturating_sub(entries.len() * SHARE_OF_NODE),
+            _ => own_bytes(value),
+        };
+        if self.spent > self.allowance { Err("too many values") } else { Ok(()) }
+    }
+
+    /// Why parsing stopped, if it was for memory.
+    fn overdraft(&self) -> Option<Unreadable> {
+        (self.spent > self.allowance).then_some(Unreadable::TooLarge(self.allowance))
+    }
+
+    fn check_depth(&self, further: usize) -> Result<(), String> {
+        if self.steps.len() + further > limits::NESTING {
+            return Err(format!("nesting deeper than {} levels", limits::NESTING));
+        }
+        Ok(())
+    }
+
+    fn note_duplicate(&mut self, key: &str) {
+        // Enough to show that the list of findings was cut.
+        if self.duplicates.len() <= limits::FINDINGS {
+            let parent = self.steps.iter().fold(Pointer::ROOT, |pointer, step| match step {
+                Step::Key(key) => pointer.key(key),
+                Step::Index(index) => pointer.index(*index),
+            });
+            self.duplicates.push(parent.key(key));
+        }
+    }
+
+    fn leave_key(&mut self) -> String {
+        match self.steps.pop() {
+            Some(Step::Key(key)) => key,
+            _ => String::new(),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What an EC2 instance type has: from the table where it is listed, and else from its name.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+
+use crate::model::{Architecture, Machine};
+
+/// The families worth suggesting, in order of preference.
+const COMMON_FAMILIES: &[&str] = &[
+    "m7i", "m7g", "m7a", "m6i", "m6g", "m6a", "m8i", "m8g", // General purpose.
+    "c7i", "c7g", "c7a", "c6i", "c6g", "c8i", "c8g", // More vCPUs.
+    "r7i", "r7g", "r7a", "r6i", "r6g", "r8i", "r8g", "x2idn", "x2iedn", "x2gd", // More memory.
+    "t3", "t4g", // Burstable.
+    "g6", "g5", "g6e", "g4dn", "g5g", "p4d", "p5", // GPUs.
+];
+
+pub type Sizes = IndexMap<&'static str, Machine>;
+
+pub static FAMILIES: LazyLock<IndexMap<&str, Sizes>> = LazyLock::new(|| {
+    let lines = include_str!("instance_types.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| read_family(line).expect("compiled in and tested")).collect()
+});
+
+fn read_family(line: &'static str) -> Option<(&'static str, Sizes)> {
+    let mut words = line.split(' ');
+    let family = words.next()?;
+    let architecture = if words.next()? == "arm64" { Architecture::Arm } else { Architecture::X86 };
+    let read_size = |word: &'static str| {
+        let [size, vcpus, memory_mib, gpus] = word.split(':').collect::<Vec<_>>()[..] else { return None };
+        let machine = Machine {
+            architecture: Some(architecture),
+            vcpus: Some(vcpus.parse().ok()?),
+            memory_gib: Some(memory_mib.parse::<f64>().ok()? / 1024.0),
+            gpus: Some(gpus.parse().ok()?),
+        };
+        Some((size, machine))
+    };
+    Some((family, words.map(read_size).collect::<Option<_>>()?))
+}
+
+/// A chip that needs drivers in the node's image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accelerator {
+    Nvidia,
+    /// Inferentia and Trainium.
+    Neuron,
+}
+
+/// `c7gn.large` is the family `c7gn`, of the series `c` with the options `gn`, in the size `large`.
+pub struct Name<'a> {
+    family: &'a str,
+    series: &'a str,
+    options: &'a str,
+    size: &'a str,
+}
+
+impl<'a> Name<'a> {
+    pub fn parse(name: &'a str) -> Option<Self> {
+        let is_part =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let (family, size) = name.split_once('.').filter(|(family, size)| is_part(family) && is_part(size))?;
+        let rest = family.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+        let series = family.strip_suffix(rest).filter(|series| !series.is_empty())?;
+        Some(Self { family, series, options: rest.trim_start_matches(|digit: char| digit.is_ascii_digit()), size })
+    }
+
+    pub fn architecture(&self) -> Option<Architecture> {
+        match self.series {
+            "mac" => None,
+            // p6-b200 is x86 and p6e-gb200 is Arm, so a chip's name does not tell.
+            "p" if self.options.contains('-') => None,
+            // With no generation it is no name of EC2's.
+            series if self.family == series => None,
+            _ if self.family == "a1" || self.options.starts_with('g') => Some(Architecture::Arm),
+            _ => Some(Architecture::X86),
+        }
+    }
+
+    pub fn has_gpus(&self) -> bool {
+        matches!(self.series, "g" | "gr" | "p")
+    }
+}
+
+pub fn is_well_formed(name: &str) -> bool {
+    Name::parse(name).is_some()
+}
+
+pub fn lookup(name: &str) -> Machine {
+    let Some(name) = Name::parse(name) else { return Machine::default() };
+    let sizes = FAMILIES.get(name.family);
+    sizes.and_then(|sizes| sizes.get(name.size).copied()).unwrap_or_else(|| {
+        let sibling = sizes.and_then(|sizes| sizes.values().next());
+        Machine {
+            architecture: sibling.map_or_else(|| name.architecture(), |sibling| sibling.architecture),
+            gpus: sibling.filter(|_| !name.has_gpus()).map(|_| 0),
+            ..Machine::default()
+        }
+    })
+}
+
+pub fn accelerator(name: &str) -> Option<Accelerator> {
+    let name = Name::parse(name)?;
+    match name.series {
+        "inf" | "trn" => Some(Accelerator::Neuron),
+        // The GPUs of g4ad are AMD's.
+        _ => (name.has_gpus() && name.family != "g4ad").then_some(Accelerator::Nvidia),
+    }
+}
+
+/// Current types that most regions have, general-purpose ones first.
+pub fn catalog() -> impl Iterator<Item = (String, Machine)> {
+    COMMON_FAMILIES.iter().flat_map(|family| {
+        let is_node_sized = |size: &str| !size.starts_with("metal") && !["nano", "micro"].contains(&size);
+        let sizes = FAMILIES[family].iter().filter(move |(size, _)| is_node_sized(size));
+        sizes.map(move |(size, machine)| (format!("{family}.{size}"), *machine))
+    })
+}

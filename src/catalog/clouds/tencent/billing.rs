@@ -1,0 +1,75 @@
+//! How machines and their traffic are paid for. Each rule reads `worker_config` or `auto_scaling_config`.
+
+use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+
+pub const PERIOD: &str = "instance_charge_type_prepaid_period";
+pub const RENEWAL: &str = "instance_charge_type_prepaid_renew_flag";
+
+/// `None` if it is unknown, or is no charge type and so has a finding of its own.
+pub fn charge_type<'a>(machines: &SpecValue<'a>) -> Option<&'a str> {
+    let node = machines.get("instance_charge_type").or_default();
+    let text = if node.is_zero() { "POSTPAID_BY_HOUR" } else { node.text()? };
+    node.argument().choices().iter().any(|choice| choice == text).then_some(text)
+}
+
+/// Reports those of `names` that are given although the charge type is none of `users`.
+pub fn report_unsent(machines: &SpecValue<'_>, names: [&str; 2], users: &[&str], report: &mut Reporter<'_>) {
+    let Some(charge) = charge_type(machines).filter(|charge| !users.contains(charge)) else { return };
+    for node in names.map(|name| machines.get(name)).iter().filter(|node| node.is_filled()) {
+        let message = format!(
+            "{} does nothing with {charge}. Remove it, or set instance_charge_type to {}.",
+            node.name(),
+            users[0]
+        );
+        report.at(node, message);
+    }
+}
+
+pub const IGNORED: Rule = Rule {
+    id: "tke-billing-ignored",
+    level: Level::Warning,
+    reason: "The provider sends a term and a renewal flag only for prepaid machines, so these are billed another way than it seems.",
+    remedy: "Set instance_charge_type to PREPAID, or remove the argument.",
+    source: "terraform-provider-tencentcloud: tencentcloud/services/tke",
+    example: example!("scale_worker", r#"{"worker_config": {"instance_charge_type_prepaid_period": 12}}"#),
+    check: Check::Value(|machines, report| {
+        report_unsent(machines, [PERIOD, RENEWAL], &["PREPAID", "UNDERWRITE"], report)
+    }),
+};
+
+pub const PUBLIC_IP: Rule = Rule {
+    id: "tke-public-ip",
+    level: Level::Error,
+    reason: "The cloud gives no public address to a machine with no internet bandwidth, and the bandwidth is 0 by default.",
+    remedy: "Set internet_max_bandwidth_out above 0, or turn public_ip_assigned off.",
+    source: "Tencent Cloud CVM and Auto Scaling APIs: InternetAccessible",
+    example: example!("scale_worker", r#"{"worker_config": {"public_ip_assigned": true}}"#),
+    check: Check::Value(public_ip),
+};
+
+fn public_ip(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let bandwidth = machines.get("internet_max_bandwidth_out").or_default();
+    if let (Some(true), Some(mbps @ ..=0)) = (machines.get("public_ip_assigned").flag(), bandwidth.int()) {
+        let message = format!(
+            "A public IP needs internet_max_bandwidth_out above 0, and it is {mbps}. Raise it, or turn public_ip_assigned off."
+        );
+        report.at(&bandwidth, message);
+    }
+}
+
+pub const BANDWIDTH_PACKAGE: Rule = Rule {
+    id: "tke-bandwidth-package",
+    level: Level::Warning,
+    reason: "Only some types of account have a default bandwidth package. On a standard account no machine launches.",
+    remedy: "Set bandwidth_package_id.",
+    source: "terraform-provider-tencentcloud: the description of bandwidth_package_id",
+    example: example!("scale_worker", r#"{"worker_config": {"internet_charge_type": "BANDWIDTH_PACKAGE"}}"#),
+    check: Check::Value(bandwidth_package),
+};
+
+fn bandwidth_package(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let package = machines.get("bandwidth_package_id");
+    if machines.get("internet_charge_type").text() == Some("BANDWIDTH_PACKAGE") && package.is_zero() {
+        report.at(&package, "On a standard account, BANDWIDTH_PACKAGE needs a bandwidth_package_id. Add one.");
+    }
+}

@@ -1,0 +1,75 @@
+//! Tencent Kubernetes Engine (TKE). Its kinds name the rules here in their descriptions.
+
+/// An example of a shared rule: a patch on the spec of the `tencentcloud_kubernetes_*` kind that it names.
+macro_rules! example {
+    ($kind:literal, $spec:literal) => {
+        $crate::model::rule::Example::Pool(concat!(
+            r#"{"kind": "tencentcloud_kubernetes_"#,
+            $kind,
+            r#"", "spec": "#,
+            $spec,
+            "}"
+        ))
+    };
+}
+
+pub(crate) mod billing;
+pub mod capacity;
+mod hostnames;
+mod login;
+pub mod machines;
+mod node_setup;
+mod output_file;
+mod scripts;
+mod values;
+
+use std::collections::HashSet;
+
+use super::{Cloud, Provider};
+use crate::model::SpecValue;
+
+pub static PROVIDER: Provider = Provider {
+    name: "tencentcloud",
+    cloud: Cloud::Tencent,
+    source: "tencentcloudstack/tencentcloud",
+    constraint: "~> 1.83",
+    settings: include_str!("settings.yaml"),
+    required_blocks: &[],
+    rules: &[
+        &billing::IGNORED,
+        &billing::PUBLIC_IP,
+        &billing::BANDWIDTH_PACKAGE,
+        &hostnames::OF_WORKER,
+        &hostnames::OF_MASTER,
+        &hostnames::OF_POOL,
+        &login::BOTH,
+        &login::MISSING,
+        &node_setup::TAINT,
+        &node_setup::COMPONENT_FLAG,
+        &node_setup::GPU_KEYS,
+        &output_file::OUTPUT_FILE,
+        &scripts::BASE64,
+        &scripts::USER_DATA_SIZE,
+        &values::ID,
+        &values::NAME,
+        &values::NODE_ROLE,
+        &values::CHARGE_TYPE,
+        &values::DISK_TYPE,
+        &values::UNUSUAL,
+        &values::MACHINE_TYPE,
+    ],
+};
+
+/// The known texts that an earlier one equals, each with its place.
+pub(crate) fn repeats<'a>(
+    nodes: impl IntoIterator<Item = SpecValue<'a>>,
+) -> impl Iterator<Item = (&'a str, SpecValue<'a>)> {
+    let mut seen = HashSet::new();
+    nodes.into_iter().filter_map(|node| Some((node.text()?, node))).filter(move |(text, _)| !seen.insert(*text))
+}
+
+/// Whether `text` is `prefix` and eight lower-case letters or digits.
+pub(crate) fn is_id(text: &str, prefix: &str) -> bool {
+    let is_suffix = |rest: &str| rest.len() == 8 && rest.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    text.strip_prefix(prefix).is_some_and(is_suffix)
+}

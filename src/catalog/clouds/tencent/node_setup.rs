@@ -1,0 +1,75 @@
+//! What TKE does to a machine to make it a node: taints, kubelet flags and GPU software.
+
+use crate::base::{all_of, quoted};
+use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+
+pub const TAINT: Rule = Rule {
+    id: "tke-taint",
+    level: Level::Error,
+    reason: "The provider passes a taint on unchecked, and Kubernetes refuses one without a key and a known effect.",
+    remedy: "Give it a key, and NoSchedule, PreferNoSchedule or NoExecute as its effect.",
+    source: "Kubernetes: kubectl taint",
+    example: example!("scale_worker", r#"{"taints": [{"key": "dedicated"}]}"#),
+    check: Check::Value(taint),
+};
+
+fn taint(taint: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    // On `effect` itself the rule is a list of values, which the description holds.
+    if !taint.argument().is_block() {
+        return;
+    }
+    let lacking: Vec<SpecValue<'_>> =
+        ["key", "effect"].map(|name| taint.get(name)).into_iter().filter(SpecValue::is_absent).collect();
+    if let Some(first) = lacking.first() {
+        report.at(first, format!("The taint needs its {}.", all_of(lacking.iter().map(SpecValue::name))));
+    }
+}
+
+pub const COMPONENT_FLAG: Rule = Rule {
+    id: "tke-component-flag",
+    level: Level::Error,
+    reason: "TKE takes each kubelet flag as name=value, and writes the dashes itself.",
+    remedy: "Write it like max-pods=64.",
+    source: "Tencent Cloud TKE API: InstanceExtraArgs",
+    example: example!("scale_worker", r#"{"extra_args": ["--max-pods=64"]}"#),
+    check: Check::Value(component_flag),
+};
+
+fn component_flag(flag: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let Some(text) = flag.text().filter(|text| !is_flag(text)) else { return };
+    let bare = text.trim().trim_start_matches('-');
+    let joined = match bare.split_whitespace().collect::<Vec<_>>()[..] {
+        [name, value] if !bare.contains('=') && !value.starts_with('-') => format!("{name}={value}"),
+        _ => bare.to_owned(),
+    };
+    let message = format!("A kubelet flag must be name=value with no leading dashes, not {}.", quoted(text));
+    report.at(flag, message).fix(is_flag(&joined).then(|| flag.set(joined)));
+}
+
+fn is_flag(text: &str) -> bool {
+    let is_name = |name: &str| !(name.is_empty() || name.starts_with('-') || name.contains(char::is_whitespace));
+    text.split_once('=').is_some_and(|(name, _)| is_name(name))
+}
+
+pub const GPU_KEYS: Rule = Rule {
+    id: "tke-gpu-keys",
+    level: Level::Error,
+    reason: "The provider reads fixed keys from these maps. Without one it refuses the spec, or crashes during apply.",
+    remedy: "Give driver, cuda and cudnn a name and a version, and custom_driver an address.",
+    source: "terraform-provider-tencentcloud: ValidateTkeGpuDriverVersion and tencentcloud/services/tke",
+    example: example!("scale_worker", r#"{"gpu_args": {"driver": {"version": "470.182.03"}}}"#),
+    check: Check::Value(gpu_keys),
+};
+
+fn gpu_keys(gpu: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    const RELEASE: &[&str] = &["name", "version"];
+    for (name, keys) in [("driver", RELEASE), ("cuda", RELEASE), ("cudnn", RELEASE), ("custom_driver", &["address"])] {
+        let map = gpu.get(name);
+        let is_blank =
+            |entry: SpecValue<'_>| entry.is_absent() || entry.text().is_some_and(|text| text.trim().is_empty());
+        let lacking: Vec<_> = keys.iter().filter(|key| is_blank(map.entry(key))).collect();
+        if map.is_filled() && !lacking.is_empty() {
+            report.at(&map, format!("{name} needs a value for {}.", all_of(lacking)));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Scripts, which the provider sends as they are written. No message quotes one, as it may hold a secret.
+
+use base64::Engine;
+use base64::alphabet;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, PAD, STANDARD};
+
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+const PADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+const UNPADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+
+/// Skips line breaks, as Go's decoder does: the `base64` command wraps its output.
+fn decode(text: &str) -> Option<Vec<u8>> {
+    PADDED.decode(text.replace(['\r', '\n'], "")).ok()
+}
+
+pub const BASE64: Rule = Rule {
+    id: "tke-base64",
+    level: Level::Error,
+    reason: "The cloud wants a script in base64, and the provider does not encode it.",
+    remedy: "Encode the script, or use an expression such as base64encode(var.script).",
+    source: "Tencent Cloud CVM API: RunInstances, UserData; TKE API: InstanceAdvancedSettings",
+    example: example!("scale_worker", r##"{"user_script": "#!/bin/sh\nswapoff -a\n"}"##),
+    check: Check::Value(encoded),
+};
+
+fn encoded(script: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let Some(text) = script.text().filter(|text| decode(text).is_none()) else { return };
+    let standard = text.trim().replace(['\r', '\n'], "").replace('-', "+").replace('_', "/");
+    let (complaint, meant) = match UNPADDED.decode(standard.trim_end_matches('=')) {
+        // Encoding this again would hide the fault, and the node would run nonsense.
+        Ok(bytes) => ("is not standard, padded base64. Encode the script again", String::from_utf8(bytes).ok()),
+        Err(_) if text.starts_with("${") => ("must be base64. To have Terraform work it out, use an expression", None),
+        Err(_) => ("must be base64, and is not. Encode it", Some(text.to_owned()).filter(|text| !is_damaged(text))),
+    };
+    let fix = meant.map(|plain| script.set(STANDARD.encode(plain)));
+    report.at(script, format!("{} {complaint}.", script.name())).fix(fix);
+}
+
+/// Whether it reads as base64 that was cut or joined, and not as a script.
+fn is_damaged(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=\r\n".contains(&byte))
+}
+
+const MOST_BYTES: usize = 16 * 1024;
+
+pub const USER_DATA_SIZE: Rule = Rule {
+    id: "tke-user-data-size",
+    level: Level::Error,
+    reason: "The cloud takes 16 KB of user data. Its documents differ on whether that is before or after decoding.",
+    remedy: "Shorten the script, or have it download the rest.",
+    source: "Tencent Cloud CVM API: RunInstances, UserData; Auto Scaling API: CreateLaunchConfiguration",
+    example: Example::Story("Save a pool whose user_data decodes to more than 16,384 bytes."),
+    check: Check::Value(user_data_size),
+};
+
+fn user_data_size(script: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let Some(text) = script.text().filter(|text| text.len() > MOST_BYTES) else { return };
+    match decode(text).map(|bytes| bytes.len()) {
+        Some(size) if size > MOST_BYTES => {
+            report.at(
+                script,
+                format!("user_data has {size} bytes when decoded, and takes at most {MOST_BYTES}. Shorten it."),
+            );
+        }
+        Some(_) => {
+            let message =
+                format!("user_data has {} bytes in base64, and the cloud may take only {MOST_BYTES}.", text.len());
+            report.at(script, message).only_warn();
+        }
+        None => {}
+    }
+}

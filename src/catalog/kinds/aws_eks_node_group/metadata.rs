@@ -1,0 +1,185 @@
+//! Labels, taints and tags, where EKS asks more than Kubernetes does.
+
+use std::collections::HashSet;
+
+use std::collections::BTreeSet;
+
+use crate::base::quoted;
+use crate::catalog::kubernetes;
+use crate::engine::impact::Edit;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[
+    &RESERVED_LABEL,
+    &KUBELET_LABEL,
+    &EMPTY_LABEL,
+    &EVICTING_TAINT,
+    &TAG_LENGTH,
+    &TAG_COUNT,
+    &DEFAULT_TAG_COUNT,
+    &RESERVED_TAG,
+];
+
+pub const MOST_TAGS: usize = 50;
+
+const RESERVED_LABEL: Rule = Rule {
+    id: "eks-reserved-label",
+    level: Level::Error,
+    reason: "EKS refuses a label whose key starts with kubernetes.io/, k8s.io/ or eks.amazonaws.com/.",
+    remedy: "Use a prefix of your own, or none.",
+    source: "badmintoncryer/cdk-preflight: pf-eks-nodegroup-label-reserved-prefix",
+    example: Example::Spec(r#"{"labels": {"k8s.io/pool": "batch"}}"#),
+    check: Check::Value(reserved_labels),
+};
+
+fn reserved_prefix(key: &str) -> Option<&'static str> {
+    ["kubernetes.io/", "k8s.io/", "eks.amazonaws.com/"].into_iter().find(|prefix| key.starts_with(prefix))
+}
+
+fn reserved_labels(labels: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    for (key, label) in labels.entries() {
+        if let Some(prefix) = reserved_prefix(key) {
+            report.at(&label, format!("EKS keeps the prefix {prefix} for itself. Give {} another.", quoted(key)));
+        }
+    }
+}
+
+const KUBELET_LABEL: Rule = Rule {
+    id: "eks-kubelet-label",
+    level: Level::Error,
+    reason: "EKS takes a label under a subdomain of kubernetes.io or k8s.io, but the kubelet does not start with it. \
+             No node joins, and the create fails.",
+    remedy: "Use a prefix of your own, or node.kubernetes.io.",
+    source: "terraform-aws-modules/terraform-aws-eks issue 3346",
+    example: Example::Spec(r#"{"labels": {"node-role.kubernetes.io/worker": "true"}}"#),
+    check: Check::Value(kubelet_labels),
+};
+
+fn kubelet_labels(labels: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    for (key, label) in labels.entries() {
+        if kubernetes::kubelet_refuses_label(key) && reserved_prefix(key).is_none() {
+            let message = format!(
+                "The kubelet does not start with the label {}. Use node.kubernetes.io/ or a prefix of your own.",
+                quoted(key)
+            );
+            report.at(&label, message);
+        }
+    }
+}
+
+const EMPTY_LABEL: Rule = Rule {
+    id: "eks-empty-label",
+    level: Level::Error,
+    reason: "Kubernetes allows a label with an empty value, but EKS refuses it.",
+    remedy: "Give the label a value, such as true.",
+    source: "Amazon EKS API Reference: CreateNodegroup; aws-controllers-k8s/community issue 2208",
+    example: Example::Spec(r#"{"labels": {"batch": ""}}"#),
+    check: Check::Inline,
+};
+
+const EVICTING_TAINT: Rule = Rule {
+    id: "eks-evicting-taint",
+    level: Level::Warning,
+    reason: "EKS puts a new taint on the running nodes, and NO_EXECUTE evicts every pod that does not tolerate it.",
+    remedy: "Add the toleration to the pods first, or use NO_SCHEDULE.",
+    source: "Kubernetes documentation: Taints and Tolerations",
+    example: Example::Edit("{}", r#"{"spec": {"taint": [{"key": "dedicated", "effect": "NO_EXECUTE"}]}}"#),
+    check: Check::Edit(evicting_taints),
+};
+
+fn evicting_taints(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    if !edit.is_update() || edit.change("taint").is_none() {
+        return;
+    }
+    let evicting = |spec: &SpecValue<'_>| {
+        let taints = spec.get("taint").items().into_iter();
+        let taints = taints.enumerate().filter(|(_, taint)| taint.get("effect").text() == Some("NO_EXECUTE"));
+        let part = |taint: &SpecValue<'_>, name| taint.get(name).written().filter(|part| *part != "").cloned();
+        taints.map(|(index, taint)| (index, [part(&taint, "key"), part(&taint, "value")])).collect::<Vec<_>>()
+    };
+    let old: HashSet<_> = evicting(&edit.before).into_iter().map(|(_, pair)| pair).collect();
+    let taints = edit.after.get("taint").items();
+    for (index, _) in evicting(&edit.after).into_iter().filter(|(_, pair)| !old.contains(pair)) {
+        report.at(
+            &taints[index],
+            "The nodes stay, but this NO_EXECUTE taint evicts every pod that does not tolerate it.",
+        );
+    }
+}
+
+const TAG_LENGTH: Rule = Rule {
+    id: "eks-tag-length",
+    level: Level::Error,
+    reason: "EKS takes a tag key of 1 to 128 characters, and a value of up to 256.",
+    remedy: "Shorten the key or the value.",
+    source: "Amazon EKS API Reference: CreateNodegroup",
+    example: Example::Spec(r#"{"tags": {"": "platform"}}"#),
+    check: Check::Inline,
+};
+
+const TAG_COUNT: Rule = Rule {
+    id: "eks-tag-count",
+    level: Level::Error,
+    reason: "A node group takes 50 tags, counting the provider's default_tags.",
+    remedy: "Remove some tags.",
+    source: "Amazon EKS API Reference: CreateNodegroup",
+    example: Example::Spec(
+        r#"{"tags": {"a": "", "b": "", "c": "", "d": "", "e": "", "f": "", "g": "", "h": "", "i": "", "j": "", "k": "", "l": "", "m": "",
+            "n": "", "o": "", "p": "", "q": "", "r": "", "s": "", "t": "", "u": "", "v": "", "w": "", "x": "", "y": "", "z": "",
+            "A": "", "B": "", "C": "", "D": "", "E": "", "F": "", "G": "", "H": "", "I": "", "J": "", "K": "", "L": "", "M": "",
+            "N": "", "O": "", "P": "", "Q": "", "R": "", "S": "", "T": "", "U": "", "V": "", "W": "", "X": "", "Y": "", "Z": ""}}"#,
+    ),
+    check: Check::Value(tag_count),
+};
+
+fn tag_count(tags: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let count = tags.entries().iter().filter(|(key, _)| !key.starts_with("aws:")).count();
+    if count > MOST_TAGS {
+        report.at(tags, format!("A node group takes {MOST_TAGS} tags, not {count}. Remove some."));
+    }
+}
+
+const DEFAULT_TAG_COUNT: Rule = Rule {
+    id: "eks-default-tag-count",
+    level: Level::Error,
+    reason: "The provider adds its default_tags to the group's own, and EKS takes 50 in all.",
+    remedy: "Remove tags from the pool or from the provider's settings.",
+    source: "botocore: eks/2017-11-01/service-2.json, TagMap",
+    example: Example::Story("A pool with 30 tags, in a stack whose AWS provider has 30 other default_tags."),
+    check: Check::Configured(default_tag_count),
+};
+
+fn default_tag_count(spec: &SpecValue<'_>, config: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let tags = spec.get("tags");
+    let [own, default] = [&tags, &config.get("default_tags.tags")].map(|tags| {
+        tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect::<BTreeSet<_>>()
+    });
+    let count = own.union(&default).count();
+    if own.len() <= MOST_TAGS && count > MOST_TAGS {
+        report.at(
+            &tags,
+            format!("With the provider's default_tags there are {count} tags, and a node group takes {MOST_TAGS}."),
+        );
+    }
+}
+
+const RESERVED_TAG: Rule = Rule {
+    id: "eks-reserved-tag",
+    level: Level::Warning,
+    reason: "AWS keeps the prefix aws: for itself. The provider never sends such a tag, so every plan shows an update.",
+    remedy: "Use another key.",
+    source: "Amazon EKS User Guide: Organize Amazon EKS resources with tags",
+    example: Example::Spec(r#"{"tags": {"aws:team": "data"}}"#),
+    check: Check::Value(reserved_tags),
+};
+
+fn reserved_tags(tags: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    for (key, tag) in tags.entries() {
+        if key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("aws:")) {
+            report.at(
+                &tag,
+                format!("AWS keeps the prefix aws: for itself, so {} is never set. Use another key.", quoted(key)),
+            );
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! How many nodes there are, and how many may be away at once.
+
+use crate::engine::impact::Edit;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&BOUNDS, &MAX_UNAVAILABLE, &RAISED_MINIMUM, &LOWERED_MAXIMUM, &SCALE_IN];
+
+const BOUNDS: Rule = Rule {
+    id: "eks-scaling-bounds",
+    level: Level::Error,
+    reason: "EKS refuses a group whose desired size is outside its bounds. The provider checks each size alone.",
+    remedy: "Keep min_size ≤ desired_size ≤ max_size.",
+    source: "sassoftware/viya4-iac-aws issue 298",
+    example: Example::Spec(r#"{"scaling_config": {"desired_size": 9, "max_size": 6}}"#),
+    check: Check::Value(bounds),
+};
+
+fn bounds(scaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let [min, desired, max] = ["min_size", "desired_size", "max_size"].map(|name| scaling.get(name));
+    for (lower, upper, blamed) in [(&min, &max, &min), (&min, &desired, &desired), (&desired, &max, &desired)] {
+        if let Some((low, high)) = lower.int().zip(upper.int()).filter(|(low, high)| low > high) {
+            report.at(
+                blamed,
+                format!("{} ({low}) is above {} ({high}). Change one of them.", lower.name(), upper.name()),
+            );
+            return;
+        }
+    }
+}
+
+const MAX_UNAVAILABLE: Rule = Rule {
+    id: "eks-max-unavailable",
+    level: Level::Error,
+    reason: "EKS refuses to let more nodes be unavailable than the group can have.",
+    remedy: "Lower max_unavailable to max_size or less.",
+    source: "hashicorp/terraform-provider-aws issue 26535",
+    example: Example::Spec(r#"{"update_config": {"max_unavailable": 50}}"#),
+    check: Check::Spec(max_unavailable),
+};
+
+fn max_unavailable(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let unavailable = spec.get("update_config.max_unavailable");
+    if let (Some(count), Some(max @ 1..)) = (unavailable.int(), spec.get("scaling_config.max_size").int())
+        && count > max
+    {
+        let message = format!("max_unavailable ({count}) is above max_size ({max}). Use {max} or less.");
+        report.at(&unavailable, message).fix(unavailable.set(max));
+    }
+}
+
+const RAISED_MINIMUM: Rule = Rule {
+    id: "eks-raised-minimum",
+    level: Level::Warning,
+    reason: "While desired_size is ignored, Terraform sends the live size with the new minimum, and EKS refuses a size below it.",
+    remedy: "Scale the group up to the new minimum before you apply.",
+    source: "terraform-aws-modules/terraform-aws-eks issues 3306 and 3521",
+    example: Example::Edit(
+        "{}",
+        r#"{"autoscaler_owns_size": true, "spec": {"scaling_config": {"min_size": 3, "desired_size": 3}}}"#,
+    ),
+    check: Check::Edit(raised_minimum),
+};
+
+fn raised_minimum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    if let Some((min, _, new)) = resized(edit, "min_size").filter(|(_, old, new)| new > old)
+        && edit.pool.ignores_live_size()
+    {
+        report.at(&min, format!("The autoscaler owns the size, so apply fails if the group now has fewer than {new} nodes. Scale it up first."));
+    }
+}
+
+const LOWERED_MAXIMUM: Rule = Rule {
+    id: "eks-lowered-maximum",
+    level: Level::Warning,
+    reason: "While desired_size is ignored, Terraform sends the live size with the new maximum, and EKS refuses a size above it.",
+    remedy: "Scale the group down to the new maximum before you apply.",
+    source: "hashicorp/terraform-provider-aws: internal/service/eks/node_group.go",
+    example: Example::Edit("{}", r#"{"autoscaler_owns_size": true, "spec": {"scaling_config": {"max_size": 3}}}"#),
+    check: Check::Edit(lowered_maximum),
+};
+
+fn lowered_maximum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    if let Some((max, _, new)) = resized(edit, "max_size").filter(|(_, old, new)| new < old)
+        && edit.pool.ignores_live_size()
+    {
+        report.at(&max, format!("The autoscaler owns the size, so apply fails if the group now has more than {new} nodes. Scale it down first."));
+    }
+}
+
+const SCALE_IN: Rule = Rule {
+    id: "eks-scale-in",
+    level: Level::Warning,
+    reason: "When desired_size is lowered, EKS ends nodes without regard to pod disruption budgets.",
+    remedy: "Make sure that the workloads can lose any of the nodes, or let an autoscaler shrink the group.",
+    source: "Amazon EKS User Guide: managed node groups",
+    example: Example::Edit(
+        r#"{"autoscaler_owns_size": false}"#,
+        r#"{"autoscaler_owns_size": false, "spec": {"scaling_config": {"desired_size": 1}}}"#,
+    ),
+    check: Check::Edit(scale_in),
+};
+
+fn scale_in(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    if let Some((desired, old, new)) = resized(edit, "desired_size").filter(|(_, old, new)| new < old) {
+        report.at(
+            &desired,
+            format!("Going from {old} nodes to {new} ends nodes without regard to pod disruption budgets."),
+        );
+    }
+}
+
+/// One of the sizes, with its old and new value, if Terraform changes it in place.
+fn resized<'a>(edit: &Edit<'a>, name: &str) -> Option<(SpecValue<'a>, i64, i64)> {
+    let path = format!("scaling_config.{name}");
+    edit.change(&path).filter(|_| edit.is_update())?;
+    let size = edit.after.get(&path);
+    let (old, new) = (edit.before.get(&path).int()?, size.int()?);
+    Some((size, old, new))
+}

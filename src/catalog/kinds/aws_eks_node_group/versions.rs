@@ -1,0 +1,202 @@
+//! The Kubernetes version, the image's release, and upgrades.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::image::{Image, System};
+use crate::base::quoted;
+use crate::engine::impact::Edit;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&FORMAT, &SUPPORT, &AL2_VERSION, &AL2_END, &RELEASE, &CUSTOM_IMAGE, &FORCE, &DOWNGRADE];
+
+const LAST_MINOR_WITH_AL2: u32 = 32;
+/// Its extended support ended on 2026-11-26.
+const NEWEST_UNSUPPORTED_MINOR: u32 = 31;
+
+/// The 35 of `1.35`.
+fn minor(version: &str) -> Option<u32> {
+    version.strip_prefix("1.").filter(|minor| minor.bytes().all(|byte| byte.is_ascii_digit()))?.parse().ok()
+}
+
+/// The 35 of `1.35.2` or `1.35-2026.03.04`.
+fn leading_minor(version: &str) -> Option<u32> {
+    version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
+}
+
+const FORMAT: Rule = Rule {
+    id: "eks-version-format",
+    level: Level::Error,
+    reason: "EKS names a Kubernetes version by its major and minor numbers alone.",
+    remedy: "Write it like 1.35. To pin a patch, use release_version.",
+    source: "badmintoncryer/cdk-preflight: pf-eks-nodegroup-version-matches-cluster",
+    example: Example::Spec(r#"{"version": "v1.35.2"}"#),
+    check: Check::Value(format),
+};
+
+fn format(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(text) = version.text().filter(|text| minor(text).is_none()) {
+        let meant = leading_minor(text.trim().trim_start_matches(['v', 'V'])).map(|minor| format!("1.{minor}"));
+        let like = meant.as_deref().unwrap_or("1.35");
+        let message = format!("EKS takes a version like {like}, with no v and no patch, not {}.", quoted(text));
+        report.at(version, message).fix(meant.map(|meant| version.set(meant)));
+    }
+}
+
+const SUPPORT: Rule = Rule {
+    id: "eks-version-support",
+    level: Level::Warning,
+    reason: "Extended support for Kubernetes 1.31 ended on 2026-11-26, and EKS upgrades the clusters that are left on such a version.",
+    remedy: "Upgrade the cluster, then the group.",
+    source: "aws-samples/sample-apex-skills: the EKS version calendar",
+    example: Example::Spec(r#"{"version": "1.29"}"#),
+    check: Check::Value(support),
+};
+
+fn support(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(minor) = version.text().and_then(minor).filter(|minor| *minor <= NEWEST_UNSUPPORTED_MINOR) {
+        report.at(version, format!("EKS no longer supports Kubernetes 1.{minor}. Move to a newer version."));
+    }
+}
+
+/// The name of the group's Amazon Linux 2 image, and the minor version if that is too new for it.
+fn amazon_linux_2<'a>(spec: &SpecValue<'a>) -> Option<(&'a str, Option<u32>)> {
+    let image = Image::of(spec).filter(|image| image.system == System::AmazonLinux2)?;
+    Some((image.name, spec.get("version").text().and_then(minor).filter(|minor| *minor > LAST_MINOR_WITH_AL2)))
+}
+
+const AL2_VERSION: Rule = Rule {
+    id: "eks-al2-version",
+    level: Level::Error,
+    reason: "EKS has no Amazon Linux 2 image for any Kubernetes version after 1.32.",
+    remedy: "Use an AL2023 or Bottlerocket ami_type.",
+    source: "scylladb/scylla-cluster-tests issue 12524",
+    example: Example::Spec(r#"{"ami_type": "AL2_x86_64", "version": "1.33"}"#),
+    check: Check::Spec(al2_version),
+};
+
+fn al2_version(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some((image, Some(minor))) = amazon_linux_2(spec) {
+        let message =
+            format!("{image} ends at Kubernetes 1.32, and version is 1.{minor}. Use an AL2023 or Bottlerocket image.");
+        report.at(&spec.get("ami_type"), message);
+    }
+}
+
+const AL2_END: Rule = Rule {
+    id: "eks-al2-end-of-life",
+    level: Level::Warning,
+    reason: "EKS has published no Amazon Linux 2 image since 2025-11-26, so these nodes get no security fixes.",
+    remedy: "Move the workloads to a group with an AL2023 or Bottlerocket ami_type.",
+    source: "eksctl-io/eksctl issue 8404",
+    example: Example::Spec(r#"{"ami_type": "AL2_x86_64"}"#),
+    check: Check::Spec(al2_end),
+};
+
+fn al2_end(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some((image, None)) = amazon_linux_2(spec) {
+        let message = format!(
+            "{image} has had no updates since 2025-11-26, and ends at Kubernetes 1.32. Move to AL2023 or Bottlerocket."
+        );
+        report.at(&spec.get("ami_type"), message);
+    }
+}
+
+const RELEASE: Rule = Rule {
+    id: "eks-release-version",
+    level: Level::Error,
+    reason: "Each operating system names its releases in its own way. Those of Amazon Linux and Windows belong to one Kubernetes version.",
+    remedy: "Use a release like 1.35.2-20260304 (Amazon Linux), 1.34.0-18d04e52 (Bottlerocket) or 1.35-2026.03.04 (Windows), or leave it out.",
+    source: "terraform-aws-modules/terraform-aws-eks issue 907; cloudposse/terraform-aws-eks-node-group issue 209",
+    example: Example::Spec(r#"{"version": "1.35", "release_version": "1.33.8-20260304"}"#),
+    check: Check::Spec(release),
+};
+
+fn release(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [r"\.[0-9]+-[0-9]{8}", r"\.[0-9]+-[0-9a-f]{8}", r"-[0-9]{4}\.[0-9]{2}\.[0-9]{2}"]
+            .map(|end| Regex::new(&format!(r"^[0-9]+\.[0-9]+{end}$")).expect("a valid pattern"))
+    });
+    let release = spec.get("release_version");
+    let (Some(image), Some(text)) = (Image::of(spec), release.text().filter(|text| !text.is_empty())) else { return };
+    let (form, example) = match image.system {
+        System::AmazonLinux2 | System::AmazonLinux2023 => (&FORMS[0], "1.35.2-20260304"),
+        System::Bottlerocket => (&FORMS[1], "1.34.0-18d04e52"),
+        System::Windows => (&FORMS[2], "1.35-2026.03.04"),
+    };
+    if !form.is_match(text) {
+        report.at(&release, format!("A release of {} is written like {example}, not {}.", image.name, quoted(text)));
+    } else if let Some(wanted) = spec.get("version").text().and_then(minor)
+        && image.system != System::Bottlerocket
+        && leading_minor(text) != Some(wanted)
+    {
+        let message = format!(
+            "The release {} is not for Kubernetes 1.{wanted}. Use one that starts with 1.{wanted}.",
+            quoted(text)
+        );
+        report.at(&release, message);
+    }
+}
+
+const CUSTOM_IMAGE: Rule = Rule {
+    id: "eks-custom-image-version",
+    level: Level::Error,
+    reason: "A custom image brings its own kubelet, so EKS refuses a version or a release beside it.",
+    remedy: "Remove version and release_version. Upgrade through a new version of the launch template.",
+    source: "terraform-aws-modules/terraform-aws-eks issue 3360; Amazon EKS User Guide: launch templates",
+    example: Example::Spec(
+        r#"{"ami_type": "CUSTOM", "version": "1.35", "disk_size": null, "launch_template": {"name": "nodes", "version": "1"}}"#,
+    ),
+    check: Check::Spec(custom_image),
+};
+
+fn custom_image(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    for version in [spec.get("version"), spec.get("release_version")] {
+        if spec.get("ami_type").text() == Some("CUSTOM") && version.is_filled() {
+            let message = format!("A CUSTOM image decides its own version. Remove {}.", version.name());
+            report.at(&version, message).fix(version.remove());
+        }
+    }
+}
+
+const FORCE: Rule = Rule {
+    id: "eks-force-update",
+    level: Level::Warning,
+    reason: "A forced upgrade ends a node even where a pod disruption budget forbids evicting its pods.",
+    remedy: "Turn it on only for an upgrade that has failed to drain a node.",
+    source: "Amazon EKS User Guide: Update a managed node group",
+    example: Example::Spec(r#"{"force_update_version": true}"#),
+    check: Check::Value(force),
+};
+
+fn force(flag: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if flag.flag() == Some(true) {
+        report.at(
+            flag,
+            "Upgrades will override pod disruption budgets. Leave force_update_version off unless one is stuck.",
+        );
+    }
+}
+
+const DOWNGRADE: Rule = Rule {
+    id: "eks-downgrade",
+    level: Level::Warning,
+    reason: "EKS does not roll a group back to an earlier Kubernetes version.",
+    remedy: "Create a new group on the earlier version. If the upgrade was never applied, there is nothing to do.",
+    source: "Amazon EKS API Reference: UpdateNodegroupVersion",
+    example: Example::Edit(r#"{"spec": {"version": "1.35"}}"#, r#"{"spec": {"version": "1.34"}}"#),
+    check: Check::Edit(downgrade),
+};
+
+fn downgrade(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    let [old, new] = [&edit.before, &edit.after].map(|spec| spec.get("version").text().and_then(minor));
+    if let Some((old, new)) = old.zip(new).filter(|(old, new)| new < old)
+        && edit.is_update()
+        && edit.change("version").is_some()
+    {
+        let message =
+            format!("If the group runs 1.{old}, EKS refuses to take it back to 1.{new}. Create a new group instead.");
+        report.at(&edit.after.get("version"), message);
+    }
+}

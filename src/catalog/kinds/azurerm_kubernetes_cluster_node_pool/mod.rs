@@ -1,0 +1,56 @@
+mod capacity;
+mod edits;
+mod effects;
+mod hardware;
+mod image;
+mod names;
+mod network;
+mod scaling;
+mod scheduling;
+mod spot;
+mod system;
+mod tuning;
+mod upgrades;
+
+use crate::catalog::clouds::azure;
+use crate::model::{Hooks, Kind, SpecValue};
+
+pub static KIND: Kind = crate::kind!(
+    "azurerm_kubernetes_cluster_node_pool",
+    &azure::PROVIDER,
+    Hooks {
+        rules: &[
+            names::RULES,
+            scaling::RULES,
+            system::RULES,
+            spot::RULES,
+            image::RULES,
+            hardware::RULES,
+            scheduling::RULES,
+            network::RULES,
+            upgrades::RULES,
+            tuning::RULES,
+            edits::RULES,
+        ],
+        effect: effects::effect,
+        capacity: capacity::CAPACITY,
+    }
+);
+
+const PROVIDER_SOURCE: &str = "hashicorp/terraform-provider-azurerm 4.74.0: kubernetes_cluster_node_pool_resource.go";
+const API_SOURCE: &str = "The AKS API's agent pool model, in azure-mgmt-containerservice 41.9.0";
+
+/// Whether an argument is known to have this value, written out or by default.
+fn is(spec: &SpecValue<'_>, path: &str, value: &str) -> bool {
+    spec.get(path).or_default().text() == Some(value)
+}
+
+/// A number as the provider reads it, which is 0 if absent.
+fn int_or_zero(number: &SpecValue<'_>) -> Option<i64> {
+    if number.is_absent() { Some(0) } else { number.int() }
+}
+
+/// Absent, or with nothing in it, which the provider takes for the same.
+fn is_empty_block(block: &SpecValue<'_>) -> bool {
+    !block.is_unknown() && block.children().next().is_none()
+}

@@ -1,0 +1,98 @@
+//! The names of the pool, of its stand-in and of its tags.
+
+use super::{PROVIDER_SOURCE, is};
+use crate::base::quoted;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&RESERVED, &WINDOWS_LENGTH, &STAND_IN, &TAG_NAME];
+
+const LONGEST: usize = 12;
+const LONGEST_ON_WINDOWS: usize = 6;
+
+const RESERVED: Rule = Rule {
+    id: "aks-name-reserved",
+    level: Level::Error,
+    reason: "AKS keeps the name aksmanagedap for a pool of its own.",
+    remedy: "Choose another name.",
+    source: "Azure/AKS: CHANGELOG.md, release 2025-04-27",
+    example: Example::Spec(r#"{"name": "aksmanagedap"}"#),
+    check: Check::Value(reserved),
+};
+
+fn reserved(name: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if name.text() == Some("aksmanagedap") {
+        report.at(name, "AKS keeps the name aksmanagedap for itself. Choose another.");
+    }
+}
+
+const WINDOWS_LENGTH: Rule = Rule {
+    id: "aks-windows-name",
+    level: Level::Error,
+    reason: "AKS refuses a Windows pool whose name is longer than 6 characters. The provider allows 12.",
+    remedy: "Shorten the name.",
+    source: "MicrosoftDocs/azure-aks-docs: create-node-pools.md",
+    example: Example::Spec(r#"{"name": "windows", "os_type": "Windows"}"#),
+    check: Check::Spec(windows_length),
+};
+
+fn windows_length(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let name = spec.get("name");
+    if let Some(text) = name.text().filter(|text| is_too_long_for_windows(spec, text)) {
+        report.at(&name, format!("A Windows pool's name has at most 6 characters. Shorten {}.", quoted(text)));
+    }
+}
+
+/// False for a name that is too long for any pool, which has its own finding.
+fn is_too_long_for_windows(spec: &SpecValue<'_>, name: &str) -> bool {
+    is(spec, "os_type", "Windows") && (LONGEST_ON_WINDOWS + 1..=LONGEST).contains(&name.len())
+}
+
+const STAND_IN: Rule = Rule {
+    id: "aks-stand-in-name",
+    level: Level::Warning,
+    reason: "A rebuild ends by deleting the stand-in, so a stand-in with the pool's own name leaves no pool at all. \
+             On Windows, a long name stops the rebuild.",
+    remedy: "Give temporary_name_for_rotation a name that no pool has, of at most 6 characters on Windows.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(r#"{"temporary_name_for_rotation": "apps"}"#),
+    check: Check::Spec(stand_in),
+};
+
+fn stand_in(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let stand_in = spec.get("temporary_name_for_rotation");
+    if let Some(fault) = stand_in_fault(spec) {
+        report.at(&stand_in, fault).fix(stand_in.set(stand_in_name(spec)));
+    }
+}
+
+/// Why a rebuild would go wrong with the stand-in name that the spec has.
+pub fn stand_in_fault(spec: &SpecValue<'_>) -> Option<String> {
+    let stand_in = spec.get("temporary_name_for_rotation");
+    if stand_in.written().filter(|written| !written.is_null())? == spec.get("name").written()? {
+        return Some("The stand-in has the pool's own name, so a rebuild deletes the pool for good. Rename it.".into());
+    }
+    let name = stand_in.text().filter(|name| is_too_long_for_windows(spec, name))?;
+    Some(format!("A Windows pool's name has at most 6 characters, so a rebuild fails. Shorten {}.", quoted(name)))
+}
+
+/// A name for the stand-in that is valid and is not the pool's own.
+pub fn stand_in_name(spec: &SpecValue<'_>) -> String {
+    let longest = if is(spec, "os_type", "Linux") { LONGEST } else { LONGEST_ON_WINDOWS };
+    let name = spec.get("name").text().unwrap_or("rot");
+    // Siblings mostly differ at the end of their names, so that is the part to keep.
+    let marked = |mark: &str| {
+        let excess = (name.chars().count() + mark.len()).saturating_sub(longest);
+        if excess == 0 { format!("{name}{mark}") } else { mark.chars().chain(name.chars().skip(excess)).collect() }
+    };
+    Some(marked("tmp")).filter(|stand_in| stand_in != name).unwrap_or_else(|| marked("rot"))
+}
+
+const TAG_NAME: Rule = Rule {
+    id: "aks-tag-name",
+    level: Level::Error,
+    reason: "Azure refuses a tag whose name holds one of < > % & \\ ? and /. The provider checks only the length.",
+    remedy: "Use another character, such as an underscore in place of a slash.",
+    source: "MicrosoftDocs/azure-docs: tag-resources.md",
+    example: Example::Spec(r#"{"tags": {"example.com/team": "web"}}"#),
+    check: Check::Inline,
+};

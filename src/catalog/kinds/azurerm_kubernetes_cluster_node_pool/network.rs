@@ -1,0 +1,209 @@
+//! Where the nodes are, and how they are reached.
+
+use std::collections::HashSet;
+
+use super::{API_SOURCE, PROVIDER_SOURCE};
+use crate::base::quoted;
+use crate::catalog::clouds::azure::ResourceType;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] =
+    &[&RESOURCE_ID, &ZONE, &PLACEMENT_ZONES, &ONE_NETWORK, &IP_PREFIX, &OUTBOUND_NAT, &HOST_PORTS, &GROUPS_NEED_PORTS];
+
+const SUBNET: ResourceType = ResourceType("Microsoft.Network/virtualNetworks/NETWORK/subnets/NAME");
+
+const RESOURCE_ID: Rule = Rule {
+    id: "aks-resource-id",
+    level: Level::Error,
+    reason: "The provider takes only a full resource ID of the right type, and mostly minds the case of its fixed parts. \
+             For the cluster's ID it does so only during apply.",
+    remedy: "Use the whole ID, with resourceGroups and the type spelt as the message shows.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(
+        r#"{"kubernetes_cluster_id": "/subscriptions/0/resourcegroups/prod/providers/Microsoft.ContainerService/managedClusters/prod"}"#,
+    ),
+    check: Check::Value(resource_id),
+};
+
+fn resource_id(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let (name, Some(id)) = (place.name(), place.text()) else { return };
+    let wanted = match name {
+        "kubernetes_cluster_id" => ResourceType("Microsoft.ContainerService/managedClusters/NAME"),
+        "snapshot_id" => ResourceType("Microsoft.ContainerService/snapshots/NAME"),
+        "host_group_id" => ResourceType("Microsoft.Compute/hostGroups/NAME"),
+        "capacity_reservation_group_id" => ResourceType("Microsoft.Compute/capacityReservationGroups/NAME"),
+        "proximity_placement_group_id" => ResourceType("Microsoft.Compute/proximityPlacementGroups/NAME"),
+        "node_public_ip_prefix_id" => ResourceType("Microsoft.Network/publicIPPrefixes/NAME"),
+        "application_security_group_ids" => ResourceType("Microsoft.Network/applicationSecurityGroups/NAME"),
+        "vnet_subnet_id" | "pod_subnet_id" => SUBNET,
+        _ => return,
+    };
+    let Some(proper) = wanted.respell(id) else {
+        report.at(place, format!("{name} takes an ID of the form {wanted}, not {}.", quoted(id)));
+        return;
+    };
+    if proper != id {
+        let finding = report.at(place, format!("Write {name} exactly as {wanted}, with those capitals and slashes."));
+        finding.fix(place.set(proper.as_str()));
+        if provider_tolerates(name, id, &proper) {
+            finding.only_warn();
+        }
+    }
+}
+
+/// The provider has several parsers of IDs, and each forgives other slips.
+fn provider_tolerates(argument: &str, id: &str, proper: &str) -> bool {
+    let id = id.strip_suffix('/').unwrap_or(id);
+    match argument {
+        "node_public_ip_prefix_id" => id.eq_ignore_ascii_case(proper),
+        "host_group_id" => {
+            let id = id.replace("/resourcegroups/", "/resourceGroups/");
+            id.replace("/microsoft.compute/", "/Microsoft.Compute/") == proper
+        }
+        "kubernetes_cluster_id" => id == proper,
+        _ => id == proper || Some(id) == proper.strip_prefix('/'),
+    }
+}
+
+const ZONE: Rule = Rule {
+    id: "aks-zone",
+    level: Level::Error,
+    reason: "Azure names a zone by a bare number, without the region.",
+    remedy: "Use numbers such as 1, 2 and 3.",
+    source: "MicrosoftDocs/azure-aks-docs: reliability-availability-zones-configure.md",
+    example: Example::Spec(r#"{"zones": ["westeurope-1"]}"#),
+    check: Check::Value(zone),
+};
+
+fn zone(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let is_number = |text: &str| text.parse::<u8>().is_ok() && !text.starts_with(['0', '+']);
+    if let Some(text) = place.text().filter(|text| !is_number(text) && !text.eq_ignore_ascii_case("auto")) {
+        let meant = text.split_once('-').map(|(_, number)| number).filter(|number| is_number(number));
+        let message = format!("A zone is a bare number such as 1, not {}.", quoted(text));
+        report.at(place, message).fix(meant.map(|meant| place.set(meant)));
+    }
+}
+
+const PLACEMENT_ZONES: Rule = Rule {
+    id: "aks-placement-zones",
+    level: Level::Error,
+    reason: "A proximity placement group lies within one zone.",
+    remedy: "Name one zone at most, and make a pool and a group for each other zone.",
+    source: "MicrosoftDocs/azure-aks-docs: reduce-latency-ppg.md",
+    example: Example::Spec(
+        r#"{"proximity_placement_group_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Compute/proximityPlacementGroups/near"}"#,
+    ),
+    check: Check::Spec(placement_zones),
+};
+
+fn placement_zones(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let zones = spec.get("zones");
+    let count = zones.texts().iter().map(|(zone, _)| zone).collect::<HashSet<_>>().len();
+    if count > 1 && spec.get("proximity_placement_group_id").is_filled() {
+        report.at(
+            &zones,
+            format!("A proximity placement group cannot span {count} zones. Keep one, or remove the group."),
+        );
+    }
+}
+
+const ONE_NETWORK: Rule = Rule {
+    id: "aks-subnets-one-network",
+    level: Level::Error,
+    reason: "AKS needs the pod subnet and the node subnet to be in one virtual network.",
+    remedy: "Use two subnets of the cluster's network.",
+    source: "MicrosoftDocs/azure-aks-docs: configure-azure-cni-dynamic-ip-allocation.md",
+    example: Example::Spec(
+        r#"{"vnet_subnet_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/virtualNetworks/a/subnets/nodes",
+            "pod_subnet_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/virtualNetworks/b/subnets/pods"}"#,
+    ),
+    check: Check::Spec(one_network),
+};
+
+fn one_network(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let network =
+        |subnet: &SpecValue<'_>| Some(SUBNET.respell(subnet.text()?)?.rsplit_once("/subnets/")?.0.to_lowercase());
+    let pods = spec.get("pod_subnet_id");
+    if network(&pods).zip(network(&spec.get("vnet_subnet_id"))).is_some_and(|(pods, nodes)| pods != nodes) {
+        report.at(&pods, "pod_subnet_id is in another virtual network than vnet_subnet_id. Use two subnets of one.");
+    }
+}
+
+const IP_PREFIX: Rule = Rule {
+    id: "aks-public-ip-prefix",
+    level: Level::Error,
+    reason: "The provider and AKS refuse a prefix of public addresses for nodes that have none.",
+    remedy: "Set node_public_ip_enabled to true, or remove the prefix.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(
+        r#"{"node_public_ip_prefix_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/publicIPPrefixes/nodes"}"#,
+    ),
+    check: Check::Spec(ip_prefix),
+};
+
+fn ip_prefix(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let (prefix, switch) = (spec.get("node_public_ip_prefix_id"), spec.get("node_public_ip_enabled"));
+    if (prefix.is_set() && switch.is_absent()) || (prefix.is_filled() && switch.is_zero()) {
+        report.at(&prefix, "A public IP prefix needs node_public_ip_enabled. Set that to true, or remove the prefix.");
+    }
+}
+
+const OUTBOUND_NAT: Rule = Rule {
+    id: "aks-outbound-nat",
+    level: Level::Error,
+    reason: "AKS turns outbound NAT off only for Windows nodes that have no public IP address.",
+    remedy: "Leave outbound NAT on, or turn the public addresses off.",
+    source: API_SOURCE,
+    example: Example::Spec(
+        r#"{"os_type": "Windows", "node_public_ip_enabled": true, "windows_profile": {"outbound_nat_enabled": false}}"#,
+    ),
+    check: Check::Spec(outbound_nat),
+};
+
+fn outbound_nat(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let nat = spec.get("windows_profile.outbound_nat_enabled");
+    if nat.flag() == Some(false) && spec.get("node_public_ip_enabled").flag() == Some(true) {
+        report.at(&nat, "Outbound NAT cannot be off while node_public_ip_enabled is true. Change one of them.");
+    }
+}
+
+const HOST_PORTS: Rule = Rule {
+    id: "aks-host-ports",
+    level: Level::Error,
+    reason: "AKS refuses a range of ports that ends before it starts.",
+    remedy: "Keep port_start ≤ port_end.",
+    source: API_SOURCE,
+    example: Example::Spec(
+        r#"{"node_network_profile": {"allowed_host_ports": [{"port_start": 9000, "port_end": 8000, "protocol": "TCP"}]}}"#,
+    ),
+    check: Check::Value(host_ports),
+};
+
+fn host_ports(range: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let start = range.get("port_start");
+    if let (Some(first @ ..=65535), Some(last @ 1..)) = (start.int(), range.get("port_end").int())
+        && first > last
+    {
+        report.at(&start, format!("port_start ({first}) is above port_end ({last}). Change one of them."));
+    }
+}
+
+const GROUPS_NEED_PORTS: Rule = Rule {
+    id: "aks-groups-need-ports",
+    level: Level::Warning,
+    reason: "Application security groups are silently dropped from a pool that opens no host port.",
+    remedy: "Add an allowed_host_ports block, or remove the groups.",
+    source: "hashicorp/terraform-provider-azurerm: the documentation of azurerm_kubernetes_cluster_node_pool",
+    example: Example::Spec(
+        r#"{"node_network_profile": {"application_security_group_ids": [{"$expr": "var.security_group_id"}]}}"#,
+    ),
+    check: Check::Spec(groups_need_ports),
+};
+
+fn groups_need_ports(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let profile = spec.get("node_network_profile").content();
+    let groups = profile.get("application_security_group_ids");
+    if groups.is_filled() && profile.get("allowed_host_ports").is_zero() {
+        report.at(&groups, "Without allowed_host_ports the nodes do not join these groups. Add a range of ports.");
+    }
+}

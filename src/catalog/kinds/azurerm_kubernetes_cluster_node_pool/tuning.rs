@@ -1,0 +1,75 @@
+//! Settings of the kubelet and the kernel.
+
+use serde_json::json;
+
+use super::{PROVIDER_SOURCE, is, is_empty_block};
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&IMAGE_GC, &UNSAFE_SYSCTL, &SWAP, &LOCAL_PORTS];
+
+const SOURCE: &str = "MicrosoftDocs/azure-aks-docs: custom-node-configuration-reference.md";
+
+/// The provider does not send a 0.
+fn in_order(block: &SpecValue<'_>, [lower, upper]: [&str; 2], report: &mut Reporter<'_>) {
+    if let (Some(low), Some(high @ 1..)) = (block.get(lower).int(), block.get(upper).int())
+        && low > high
+    {
+        report.at(&block.get(lower), format!("{lower} ({low}) is above {upper} ({high}). Change one of them."));
+    }
+}
+
+const IMAGE_GC: Rule = Rule {
+    id: "aks-image-gc-order",
+    level: Level::Error,
+    reason: "AKS refuses an image clean-up that would stop at a higher disk usage than it starts at.",
+    remedy: "Keep image_gc_low_threshold ≤ image_gc_high_threshold.",
+    source: SOURCE,
+    example: Example::Spec(r#"{"kubelet_config": {"image_gc_low_threshold": 80, "image_gc_high_threshold": 70}}"#),
+    check: Check::Value(|kubelet, report| {
+        in_order(kubelet, ["image_gc_low_threshold", "image_gc_high_threshold"], report)
+    }),
+};
+
+const UNSAFE_SYSCTL: Rule = Rule {
+    id: "aks-unsafe-sysctl",
+    level: Level::Error,
+    reason: "Pods may set only sysctls that the kernel keeps apart for each pod, and AKS refuses to allow others.",
+    remedy: "Set a sysctl of the whole node in linux_os_config.",
+    source: SOURCE,
+    example: Example::Spec(r#"{"kubelet_config": {"allowed_unsafe_sysctls": ["vm.max_map_count"]}}"#),
+    check: Check::Inline,
+};
+
+const SWAP: Rule = Rule {
+    id: "aks-swap-needs-kubelet",
+    level: Level::Error,
+    reason: "AKS refuses a swap file unless the kubelet is told to tolerate swap, which the provider does only along \
+             with some other kubelet setting.",
+    remedy: "Add a kubelet_config block with something in it, even a default.",
+    source: "hashicorp/terraform-provider-azurerm issue 17676",
+    example: Example::Spec(r#"{"linux_os_config": {"swap_file_size_mb": 1500}}"#),
+    check: Check::Spec(swap),
+};
+
+fn swap(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let (size, kubelet) = (spec.get("linux_os_config.swap_file_size_mb"), spec.get("kubelet_config"));
+    if !size.is_filled() || !is_empty_block(&kubelet) || is(spec, "os_type", "Windows") {
+        return;
+    }
+    let message = "A swap file needs a kubelet_config block with something in it. Writing out a default will do.";
+    report.at(&size, message).fix(kubelet.set(json!({"cpu_cfs_quota_enabled": true})));
+}
+
+const LOCAL_PORTS: Rule = Rule {
+    id: "aks-local-port-range",
+    level: Level::Error,
+    reason: "The provider refuses a range of local ports that ends before it starts, but only during apply.",
+    remedy: "Keep the range's min at or below its max.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(
+        r#"{"linux_os_config": {"sysctl_config": {"net_ipv4_ip_local_port_range_min": 50000, "net_ipv4_ip_local_port_range_max": 40000}}}"#,
+    ),
+    check: Check::Value(|sysctls, report| {
+        in_order(sysctls, ["net_ipv4_ip_local_port_range_min", "net_ipv4_ip_local_port_range_max"], report);
+    }),
+};

@@ -1,0 +1,88 @@
+//! How many nodes and pods there may be.
+
+use super::PROVIDER_DOCS;
+use crate::engine::impact::Edit;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&BOUNDS, &MINIMUM, &CEILING, &MAX_PODS, &LOWERED_MAXIMUM];
+
+const QUOTAS: &str = "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/quotas";
+
+const BOUNDS: Rule = Rule {
+    id: "gke-azure-scaling-bounds",
+    level: Level::Error,
+    reason: "The API refuses a minimum above the maximum, and the provider does not compare them.",
+    remedy: "Keep min_node_count ≤ max_node_count.",
+    source: PROVIDER_DOCS,
+    example: Example::Spec(r#"{"autoscaling": {"min_node_count": 6}}"#),
+    check: Check::Value(bounds),
+};
+
+fn bounds(autoscaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let [min, max] = ["min_node_count", "max_node_count"].map(|name| autoscaling.get(name));
+    if let Some((low, high)) = min.int().zip(max.int()).filter(|(low, high)| low > high) {
+        report.at(&max, format!("max_node_count ({high}) is below min_node_count ({low}). Change one of them."));
+    }
+}
+
+const MINIMUM: Rule = Rule {
+    id: "gke-azure-scaling-min",
+    level: Level::Error,
+    reason: "The API wants at least one node. Google's guide allows 0 in an update, but the provider never sends a 0.",
+    remedy: "Use 1 or more.",
+    source: PROVIDER_DOCS,
+    example: Example::Spec(r#"{"autoscaling": {"min_node_count": 0}}"#),
+    check: Check::Inline,
+};
+
+pub const MOST_NODES: usize = 500;
+
+const CEILING: Rule = Rule {
+    id: "gke-azure-scaling-ceiling",
+    level: Level::Error,
+    reason: "The quota for a pool is 50 nodes, and Google raises it no further than 500.",
+    remedy: "Ask for a higher quota above 50 nodes, and split the pool above 500.",
+    source: QUOTAS,
+    example: Example::Spec(r#"{"autoscaling": {"max_node_count": 501}}"#),
+    check: Check::Value(ceiling),
+};
+
+fn ceiling(max: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(count) = max.int().filter(|count| *count > MOST_NODES as i64) {
+        report.at(max, format!("A pool can have at most {MOST_NODES} nodes, not {count}. Split it."));
+    } else if let Some(count @ 51..) = max.int() {
+        report.at(max, format!("{count} nodes is above the default quota of 50. Have it raised first.")).only_warn();
+    }
+}
+
+const MAX_PODS: Rule = Rule {
+    id: "gke-azure-max-pods",
+    level: Level::Error,
+    reason: "A node runs at most 110 pods, and no quota request lifts that.",
+    remedy: "Use 110 or less.",
+    source: QUOTAS,
+    example: Example::Spec(r#"{"max_pods_constraint": {"max_pods_per_node": 111}}"#),
+    check: Check::Inline,
+};
+
+const LOWERED_MAXIMUM: Rule = Rule {
+    id: "gke-azure-lowered-maximum",
+    level: Level::Warning,
+    reason: "A pool that is larger than its new maximum loses the nodes above it.",
+    remedy: "Check that the workloads fit on the nodes that stay.",
+    source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/how-to/update-node-pool",
+    example: Example::Edit("{}", r#"{"spec": {"autoscaling": {"max_node_count": 2}}}"#),
+    check: Check::Edit(lowered_maximum),
+};
+
+fn lowered_maximum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+    const MAX: &str = "autoscaling.max_node_count";
+    let max = edit.after.get(MAX);
+    if let (Some(old), Some(new)) = (edit.before.get(MAX).int(), max.int())
+        && new < old
+        && edit.is_update()
+        && edit.change(MAX).is_some()
+    {
+        report.at(&max, format!("The maximum falls from {old} to {new}, so any nodes above {new} are drained."));
+    }
+}

@@ -1,0 +1,220 @@
+//! The machine type and its image, how it is bought, and what Arm machines lack.
+
+use super::{API_MODEL, NODE_CONFIG_DOCS};
+use crate::base::{either, quoted};
+use crate::catalog::clouds::google::machines::MachineType;
+use crate::engine::check::closest;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] =
+    &[&MACHINE_TYPE, &ARM_LIMITS, &IMAGE_TYPE, &SANDBOX, &SPOT_VS_PREEMPTIBLE, &PREEMPTIBLE, &KNOWN_VALUE];
+
+pub const MACHINE_GUIDE: &str = "https://docs.cloud.google.com/compute/docs/general-purpose-machines";
+pub const COS: &str = "COS_CONTAINERD";
+
+/// The provider takes empty text for unset.
+fn text_or_default<'a>(node: &SpecValue<'a>) -> Option<&'a str> {
+    if node.is_zero() { node.argument().default.as_ref()?.as_str() } else { node.text() }
+}
+
+/// The pool's machine type, if its series is one that the rules know.
+pub fn machine_type<'a>(spec: &SpecValue<'a>) -> Option<MachineType<'a>> {
+    MachineType::parse(text_or_default(&spec.get("node_config.machine_type"))?).filter(|machine| machine.is_known())
+}
+
+/// In capitals, as GKE ignores case.
+pub fn image_type(spec: &SpecValue<'_>) -> Option<String> {
+    text_or_default(&spec.get("node_config.image_type")).map(str::to_ascii_uppercase)
+}
+
+const MACHINE_TYPE: Rule = Rule {
+    id: "gke-machine-type",
+    level: Level::Error,
+    reason: "A Compute Engine machine type is lower-case words joined by hyphens.",
+    remedy: "Use a name such as n2-standard-4 or n2-custom-6-20480.",
+    source: MACHINE_GUIDE,
+    example: Example::Spec(r#"{"node_config": {"machine_type": "m7i.large"}}"#),
+    check: Check::Value(machine_type_form),
+};
+
+fn machine_type_form(machine: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(text) = machine.text().filter(|text| MachineType::parse(text).is_none()) {
+        let respelt = text.trim().to_ascii_lowercase().replace(['_', '.'], "-");
+        let is_meant = MachineType::parse(&respelt).is_some_and(|meant| meant.machine().memory_gib.is_some());
+        let message = format!("{} is not a Compute Engine machine type. Use one such as n2-standard-4.", quoted(text));
+        report.at(machine, message).fix(is_meant.then(|| machine.set(respelt)));
+    }
+}
+
+const ARM_LIMITS: Rule = Rule {
+    id: "gke-arm-limits",
+    level: Level::Error,
+    reason: "GKE does not offer every feature on Arm machines.",
+    remedy: "Turn the feature off, or use an x86 machine type.",
+    source: "https://docs.cloud.google.com/kubernetes-engine/docs/concepts/arm-on-gke",
+    example: Example::Spec(
+        r#"{"node_config": {"machine_type": "t2a-standard-4", "confidential_nodes": {"enabled": true}}}"#,
+    ),
+    check: Check::Spec(arm_limits),
+};
+
+struct Feature {
+    name: &'static str,
+    path: &'static str,
+    is_on: fn(&SpecValue<'_>) -> bool,
+    lacking: &'static [&'static str],
+}
+
+pub const ARM_SERIES: &[&str] = &["t2a", "c4a", "n4a"];
+const AXION_SERIES: &[&str] = &["c4a", "n4a"];
+const WINDOWS: &str = "Windows";
+
+/// GPUs and local SSDs have rules of their own.
+const FEATURES: &[Feature] = &[
+    Feature {
+        name: "confidential nodes",
+        path: "node_config.confidential_nodes.enabled",
+        is_on: |node| node.is_filled(),
+        lacking: ARM_SERIES,
+    },
+    Feature {
+        name: "cgroup v1",
+        path: "node_config.linux_node_config.cgroup_mode",
+        is_on: |node| node.text() == Some("CGROUP_MODE_V1"),
+        lacking: ARM_SERIES,
+    },
+    Feature {
+        name: WINDOWS,
+        path: "node_config.image_type",
+        is_on: |node| node.text().is_some_and(|image| image.to_ascii_uppercase().starts_with("WINDOWS")),
+        lacking: ARM_SERIES,
+    },
+    Feature {
+        name: "compact placement",
+        path: "placement_policy.type",
+        is_on: |node| node.text() == Some("COMPACT"),
+        lacking: AXION_SERIES,
+    },
+    Feature {
+        name: "a setting for threads",
+        path: "node_config.advanced_machine_features.threads_per_core",
+        is_on: |node| node.is_filled(),
+        lacking: AXION_SERIES,
+    },
+    Feature {
+        name: "nested virtualization",
+        path: "node_config.advanced_machine_features.enable_nested_virtualization",
+        is_on: |node| node.is_filled(),
+        lacking: AXION_SERIES,
+    },
+];
+
+fn arm_limits(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let Some(machine) = machine_type(spec) else { return };
+    for Feature { name, path, is_on, .. } in FEATURES.iter().filter(|feature| feature.lacking.contains(&machine.series))
+    {
+        let setting = spec.get(path);
+        if is_on(&setting) {
+            let message = format!(
+                "{} is an Arm machine that does not offer {name}. Go without, or use x86.",
+                quoted(machine.name)
+            );
+            let finding = report.at(&setting, message);
+            // GKE's guide rules Windows out only for T2A.
+            if *name == WINDOWS && AXION_SERIES.contains(&machine.series) {
+                finding.only_warn();
+            }
+        }
+    }
+}
+
+const IMAGE_TYPE: Rule = Rule {
+    id: "gke-image-type",
+    level: Level::Error,
+    reason: "The images that run Docker ended with GKE 1.24. An image that is not known only warns.",
+    remedy: "Use the image of the same name that ends in _CONTAINERD.",
+    source: "gruntwork-io/terraform-google-gke issue 140",
+    example: Example::Spec(r#"{"node_config": {"image_type": "COS"}}"#),
+    check: Check::Value(image),
+};
+
+const IMAGES: [&str; 3] = [COS, "UBUNTU_CONTAINERD", "WINDOWS_LTSC_CONTAINERD"];
+
+fn image(image: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let Some(text) = image.text() else { return };
+    let name = text.to_ascii_uppercase();
+    if ["COS", "UBUNTU", "WINDOWS_LTSC", "WINDOWS_SAC"].contains(&name.as_str()) {
+        let successor = format!("{}_CONTAINERD", name.replace("SAC", "LTSC"));
+        let message = format!("{name} runs Docker, which GKE dropped in 1.24. Use {successor}.");
+        report.at(image, message).fix(image.set(successor));
+    } else if !IMAGES.contains(&name.as_str()) {
+        let message = format!("{} is not a known image. The usual ones are {}.", quoted(text), either(IMAGES));
+        report.at(image, message).only_warn().fix(closest(text, IMAGES.into_iter()).map(|meant| image.set(meant)));
+    }
+}
+
+const SANDBOX: Rule = Rule {
+    id: "gke-sandbox",
+    level: Level::Error,
+    reason: "gVisor runs only on Container-Optimized OS.",
+    remedy: "Use the image COS_CONTAINERD, or remove sandbox_config.",
+    source: NODE_CONFIG_DOCS,
+    example: Example::Spec(
+        r#"{"node_config": {"image_type": "UBUNTU_CONTAINERD", "sandbox_config": {"type": "GVISOR"}}}"#,
+    ),
+    check: Check::Spec(sandbox),
+};
+
+fn sandbox(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    // Plain COS gets the same advice from the rule on images.
+    if let Some(name) = image_type(spec).filter(|name| name != COS && name != "COS")
+        && spec.get("node_config.sandbox_config").is_set()
+    {
+        let image = spec.get("node_config.image_type");
+        report.at(&image, format!("GKE Sandbox does not run on {}. Use {COS}.", quoted(&name))).fix(image.set(COS));
+    }
+}
+
+const SPOT_VS_PREEMPTIBLE: Rule = Rule {
+    id: "gke-spot-vs-preemptible",
+    level: Level::Error,
+    reason: "GKE refuses a pool that is both Spot and preemptible.",
+    remedy: "Keep spot, and remove preemptible.",
+    source: "GoogleCloudPlatform/cloud-foundation-fabric: modules/gke-nodepool/main.tf",
+    example: Example::Spec(r#"{"node_config": {"spot": true, "preemptible": true}}"#),
+    check: Check::Spec(spot_vs_preemptible),
+};
+
+fn spot_vs_preemptible(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let preemptible = spec.get("node_config.preemptible");
+    if preemptible.is_filled() && spec.get("node_config.spot").is_filled() {
+        report.at(&preemptible, "spot and preemptible cannot both be true. Keep spot.").fix(preemptible.remove());
+    }
+}
+
+const PREEMPTIBLE: Rule = Rule {
+    id: "gke-preemptible",
+    level: Level::Warning,
+    reason: "Preemptible VMs stop within 24 hours. Spot VMs cost the same, and have no such limit.",
+    remedy: "Use spot instead. On a running pool, that replaces it.",
+    source: "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/preemptible-vms",
+    example: Example::Spec(r#"{"node_config": {"preemptible": true}}"#),
+    check: Check::Spec(preemptible),
+};
+
+fn preemptible(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let preemptible = spec.get("node_config.preemptible");
+    if preemptible.is_filled() && !spec.get("node_config.spot").is_filled() {
+        report.at(&preemptible, "Preemptible nodes stop within 24 hours. Use spot, which has no such limit.");
+    }
+}
+
+const KNOWN_VALUE: Rule = Rule {
+    id: "gke-known-value",
+    level: Level::Warning,
+    reason: "The provider passes the text on unchecked, and GKE refuses what is not on its list. That list grows.",
+    remedy: "Use one of the known values, unless GKE has gained this one.",
+    source: API_MODEL,
+    example: Example::Spec(r#"{"node_config": {"disk_type": "pd_ssd"}}"#),
+    check: Check::Inline,
+};

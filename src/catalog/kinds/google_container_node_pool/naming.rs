@@ -1,0 +1,90 @@
+//! What the pool is called, and where it runs.
+
+use super::{API_MODEL, PROVIDER_CODE, PROVIDER_DOCS};
+use crate::base::quoted;
+use crate::catalog::clouds::google::names::Location;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[&NAME, &NAME_PREFIX, &NAME_CONFLICT, &LOCATION, &NODE_LOCATIONS];
+
+const NAME: Rule = Rule {
+    id: "gke-name",
+    level: Level::Error,
+    reason: "GKE refuses a malformed name, and the provider does not check it.",
+    remedy: "Use up to 40 lower-case letters, digits and hyphens, with a letter first and no hyphen last.",
+    source: "pulumi/pulumi-gcp issue 1510",
+    example: Example::Spec(r#"{"name": "workers-"}"#),
+    check: Check::Inline,
+};
+
+const NAME_PREFIX: Rule = Rule {
+    id: "gke-name-prefix",
+    level: Level::Error,
+    reason: "The provider adds 26 characters to the prefix, and GKE takes a name of 40 at most.",
+    remedy: "Use up to 14 characters. Provider 8 takes 31: with that, waive this rule.",
+    source: "GoogleCloudPlatform/magic-modules pull request 18477",
+    example: Example::Spec(r#"{"name": null, "name_prefix": "general-purpose-"}"#),
+    check: Check::Inline,
+};
+
+const NAME_CONFLICT: Rule = Rule {
+    id: "gke-name-conflict",
+    level: Level::Error,
+    reason: "The provider refuses name together with name_prefix, but only once apply has begun.",
+    remedy: "Remove one of them.",
+    source: PROVIDER_CODE,
+    example: Example::Spec(r#"{"name_prefix": "web-"}"#),
+    check: Check::Inline,
+};
+
+const LOCATION: Rule = Rule {
+    id: "gke-location",
+    level: Level::Error,
+    reason: "GKE looks for the cluster in a Google Cloud region or zone.",
+    remedy: "Use the cluster's own location, such as us-central1 or us-central1-a.",
+    source: API_MODEL,
+    example: Example::Spec(r#"{"location": "us-east-1"}"#),
+    check: Check::Value(location),
+};
+
+fn location(location: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(text) = location.text().filter(|text| Location::parse(text).is_none()) {
+        report.at(location, format!("location must be a region or zone such as us-central1, not {}.", quoted(text)));
+    }
+}
+
+const NODE_LOCATIONS: Rule = Rule {
+    id: "gke-node-locations",
+    level: Level::Error,
+    reason: "Nodes run in zones, and only in those of their cluster's region.",
+    remedy: "List zones of that region, such as us-central1-a.",
+    source: PROVIDER_DOCS,
+    example: Example::Spec(r#"{"node_locations": ["us-central1-a", "us-east1-b"]}"#),
+    check: Check::Spec(node_locations),
+};
+
+fn node_locations(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    // The provider prefers the location in a full cluster ID.
+    let in_id = spec.get("cluster").text().and_then(|id| id.split_once("/locations/")?.1.split('/').next());
+    let mut home = in_id.or(spec.get("location").text()).and_then(Location::parse).map(|location| location.region);
+    for (text, zone) in spec.get("node_locations").texts() {
+        match Location::parse(text).filter(|location| location.is_zone) {
+            None => {
+                report.at(&zone, format!("{} is not a zone. Use one such as us-central1-a.", quoted(text)));
+            }
+            Some(Location { region, .. }) => {
+                let home = *home.get_or_insert(region);
+                if region != home {
+                    report.at(
+                        &zone,
+                        format!(
+                            "{} is outside {}. Keep all zones in the cluster's region.",
+                            quoted(text),
+                            quoted(home)
+                        ),
+                    );
+                }
+            }
+        }
+    }
+}

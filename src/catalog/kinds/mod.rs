@@ -1,0 +1,27 @@
+//! The kinds of pool. Each is one folder and two lines here; `docs/kinds.md` tells how to add one.
+
+mod aws_eks_node_group;
+mod azurerm_kubernetes_cluster_node_pool;
+mod google_container_azure_node_pool;
+mod google_container_node_pool;
+mod tencentcloud_kubernetes_cluster_instances;
+mod tencentcloud_kubernetes_cluster_master_attachment;
+mod tencentcloud_kubernetes_node_pool;
+mod tencentcloud_kubernetes_scale_worker;
+
+use crate::model::Kind;
+
+pub static ALL: &[&Kind] = &[
+    &aws_eks_node_group::KIND,
+    &azurerm_kubernetes_cluster_node_pool::KIND,
+    &google_container_azure_node_pool::KIND,
+    &google_container_node_pool::KIND,
+    &tencentcloud_kubernetes_cluster_instances::KIND,
+    &tencentcloud_kubernetes_cluster_master_attachment::KIND,
+    &tencentcloud_kubernetes_node_pool::KIND,
+    &tencentcloud_kubernetes_scale_worker::KIND,
+];
+
+pub fn find(name: &str) -> Option<&'static Kind> {
+    ALL.iter().copied().find(|kind| kind.name == name)
+}

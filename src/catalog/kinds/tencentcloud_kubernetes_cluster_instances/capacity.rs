@@ -1,0 +1,11 @@
+//! The data source in cloud-neutral terms. It only lists nodes, and has none.
+
+use crate::engine::capacity::{Capacity, Fact, PoolFacts, Size};
+use crate::model::SpecValue;
+
+pub const CAPACITY: Capacity = Capacity { read, ..Capacity::NONE };
+
+fn read(spec: &SpecValue<'_>) -> PoolFacts {
+    let (cluster, size) = (Fact::text(&spec.get("cluster_id")), Size::fixed(Fact::given(spec, 0)));
+    PoolFacts { cluster, size, machines: Vec::new(), ..PoolFacts::unknown(spec) }
+}

@@ -1,0 +1,27 @@
+//! The attached machine in cloud-neutral terms. It exists already, so the pool says little of it.
+
+use crate::engine::capacity::{Capacity, Entries, Fact, PoolFacts, Size, Taint};
+use crate::model::SpecValue;
+
+pub const CAPACITY: Capacity = Capacity { read, ..Capacity::NONE };
+
+fn read(spec: &SpecValue<'_>) -> PoolFacts {
+    let machine = spec.get("instance_id");
+    let mut tags = Entries::unknown(&machine);
+    tags.whole = of_the_machine(&machine);
+    PoolFacts {
+        cluster: Fact::text(&spec.get("cluster_id")),
+        size: Size::fixed(Fact::given(&machine, 1)),
+        machines: vec![of_the_machine(&machine)],
+        spot: of_the_machine(&machine),
+        public_ip: of_the_machine(&machine),
+        labels: Entries::of_blocks(&spec.get("master_config.labels"), "name"),
+        taints: Taint::of_blocks(&spec.get("master_config.taints")),
+        tags,
+        ..PoolFacts::unknown(spec)
+    }
+}
+
+fn of_the_machine<T>(machine: &SpecValue<'_>) -> Fact<T> {
+    Fact::unknown(machine).noting("The machine was made elsewhere.")
+}

@@ -1,0 +1,169 @@
+//! The machines that the pool launches.
+
+use super::scaling::SOURCE;
+use crate::base::quoted;
+use crate::catalog::clouds::tencent::billing::{PERIOD, charge_type, report_unsent};
+use crate::catalog::clouds::tencent::is_id;
+use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+
+pub const RULES: &[&Rule] = &[
+    &LOGIN_CONFLICT,
+    &LIMIT,
+    &TYPE_COUNT,
+    &BILLING_TERMS,
+    &SPOT_IGNORED,
+    &UNORDERED_GROUPS,
+    &IMAGE_ID,
+    &DISK_PARTITION,
+];
+
+const API: &str = "Tencent Cloud Auto Scaling API: CreateLaunchConfiguration";
+
+const LOGIN_CONFLICT: Rule = Rule {
+    id: "tke-login-conflict",
+    level: Level::Error,
+    reason: "The provider refuses a pool that has both password and key_ids, even if the list is empty.",
+    remedy: "Remove one of them.",
+    source: "terraform-provider-tencentcloud: resource_tc_kubernetes_node_pool.go",
+    example: Example::Spec(r#"{"auto_scaling_config": {"password": {"$expr": "var.node_password"}, "key_ids": []}}"#),
+    check: Check::Value(login_conflict),
+};
+
+fn login_conflict(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let keys = machines.get("key_ids");
+    if machines.get("password").written().is_some() && keys.is_set() {
+        let message = "key_ids cannot go with password, even when it is empty. Remove one.";
+        report.at(&keys, message).fix(keys.is_zero().then(|| keys.remove()));
+    }
+}
+
+const LIMIT: Rule = Rule {
+    id: "tke-launch-limit",
+    level: Level::Error,
+    reason: "A launch configuration takes one key and eleven data disks, and the provider does not count them.",
+    remedy: "Remove the rest.",
+    source: API,
+    example: Example::Spec(r#"{"auto_scaling_config": {"key_ids": ["skey-4hq8zt2m", "skey-9c1vb6ye"]}}"#),
+    check: Check::Inline,
+};
+
+const TYPE_COUNT: Rule = Rule {
+    id: "tke-machine-type-count",
+    level: Level::Error,
+    reason: "A launch configuration takes ten instance types, counting the main one.",
+    remedy: "Keep nine backup types.",
+    source: API,
+    example: Example::Spec(
+        r#"{"auto_scaling_config": {"backup_instance_types": ["S5.LARGE8", "S6.LARGE8", "S8.LARGE8", "S9.LARGE8",
+            "SA2.LARGE8", "SA3.LARGE8", "SA4.LARGE8", "SA9.LARGE8", "C5.LARGE8", "C6.LARGE8"]}}"#,
+    ),
+    check: Check::Value(type_count),
+};
+
+fn type_count(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let backups = machines.get("backup_instance_types");
+    let types = backups.items();
+    // The provider puts the main type in front, unless it is there already.
+    let ends = machines.get("instance_type").text().zip(types.first().and_then(SpecValue::text));
+    let count = types.len() + usize::from(ends.is_some_and(|(main, first)| main != first));
+    if count > 10 {
+        report.at(&backups, format!("The pool has {count} instance types with the main one, and takes at most 10."));
+    }
+}
+
+const BILLING_TERMS: Rule = Rule {
+    id: "tke-billing-terms",
+    level: Level::Error,
+    reason: "A pool has no default bid and no default prepaid term, and Auto Scaling refuses the empty ones that are then sent.",
+    remedy: "With SPOTPAID, set spot_max_price and spot_instance_type. With PREPAID, set a term of up to 36 months.",
+    source: API,
+    example: Example::Spec(r#"{"auto_scaling_config": {"instance_charge_type": "SPOTPAID"}}"#),
+    check: Check::Value(billing_terms),
+};
+
+const SPOT: [&str; 2] = ["spot_max_price", "spot_instance_type"];
+
+fn billing_terms(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let [price, request] = SPOT.map(|name| machines.get(name));
+    let period = machines.get(PERIOD);
+    match (charge_type(machines), period.int()) {
+        (Some("SPOTPAID"), _) => {
+            if price.is_absent() {
+                report.at(&price, "SPOTPAID needs spot_max_price, the most to pay for a machine for an hour.");
+            }
+            if request.is_absent() {
+                report
+                    .at(&request, "SPOTPAID needs spot_instance_type. Set it to one-time.")
+                    .fix(request.set("one-time"));
+            }
+        }
+        (Some("PREPAID"), _) if period.is_absent() => {
+            report.at(&period, format!("PREPAID needs {PERIOD}. Use 1 to 12, 24 or 36 months."));
+        }
+        (Some("PREPAID"), Some(months @ (48 | 60))) => {
+            report
+                .at(&period, format!("The provider takes {months} months, but Auto Scaling documents at most 36."))
+                .only_warn();
+        }
+        _ => {}
+    }
+}
+
+const SPOT_IGNORED: Rule = Rule {
+    id: "tke-spot-ignored",
+    level: Level::Warning,
+    reason: "The provider drops the spot arguments unless the charge type is SPOTPAID, so the machines cost the full price.",
+    remedy: "Set instance_charge_type to SPOTPAID, or remove the argument.",
+    source: SOURCE,
+    example: Example::Spec(r#"{"auto_scaling_config": {"spot_max_price": "0.50"}}"#),
+    check: Check::Value(|machines, report| report_unsent(machines, SPOT, &["SPOTPAID"], report)),
+};
+
+const UNORDERED_GROUPS: Rule = Rule {
+    id: "tke-unordered-security-groups",
+    level: Level::ErrorOnCreate,
+    reason: "Validate only calls security_group_ids deprecated, but the provider refuses to create a pool that has it.",
+    remedy: "Use orderly_security_group_ids, in the order that the console shows.",
+    source: SOURCE,
+    example: Example::Spec(
+        r#"{"auto_scaling_config": {"orderly_security_group_ids": null, "security_group_ids": ["sg-7kd2m9xw"]}}"#,
+    ),
+    check: Check::Value(unordered_groups),
+};
+
+fn unordered_groups(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    let [unordered, ordered] = ["security_group_ids", "orderly_security_group_ids"].map(|name| machines.get(name));
+    // With both, the conflict is the finding.
+    if unordered.is_filled() && !ordered.is_set() {
+        let message = "The provider creates no pool with security_group_ids. Use orderly_security_group_ids, in order of priority.";
+        report.at(&unordered, message).fix(ordered.is_absent().then(|| unordered.rename(ordered.name())));
+    }
+}
+
+const IMAGE_ID: Rule = Rule {
+    id: "tke-image-id",
+    level: Level::Error,
+    reason: "A node_os that starts with img- is taken for the ID of an image, and the cloud refuses a malformed one.",
+    remedy: "Use img- and eight lower-case letters or digits, or the name of a public image.",
+    source: "Tencent Cloud TKE API: CreateClusterNodePool, NodePoolOs",
+    example: Example::Spec(r#"{"node_os": "img-ubuntu"}"#),
+    check: Check::Value(image_id),
+};
+
+fn image_id(os: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    if let Some(text) = os.text().filter(|text| text.starts_with("img-") && !is_id(text, "img-")) {
+        report.at(os, format!("An image ID looks like img-8d3kq5wz, not {}.", quoted(text)));
+    }
+}
+
+const DISK_PARTITION: Rule = Rule {
+    id: "tke-disk-partition",
+    level: Level::Warning,
+    reason: "disk_partition is for machines that exist already. In a pool it makes the mount fail.",
+    remedy: "Remove it. The disk is found by its type and size.",
+    source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
+    example: Example::Spec(r#"{"node_config": {"data_disk": [{"disk_size": 100, "disk_partition": "/dev/vdb"}]}}"#),
+    check: Check::Value(|partition, report| {
+        report.at(partition, "disk_partition makes the mount fail in a node pool. Remove it.").fix(partition.remove());
+    }),
+};

@@ -1,0 +1,17 @@
+mod capacity;
+mod edits;
+mod launch;
+mod scaling;
+
+use crate::catalog::clouds::tencent;
+use crate::model::{Hooks, Kind};
+
+pub static KIND: Kind = crate::kind!(
+    "tencentcloud_kubernetes_node_pool",
+    &tencent::PROVIDER,
+    Hooks {
+        rules: &[scaling::RULES, launch::RULES, edits::RULES],
+        effect: edits::effect,
+        capacity: capacity::CAPACITY
+    }
+);

@@ -1,0 +1,12 @@
+mod billing;
+mod capacity;
+mod workers;
+
+use crate::catalog::clouds::tencent;
+use crate::model::{Hooks, Kind};
+
+pub static KIND: Kind = crate::kind!(
+    "tencentcloud_kubernetes_scale_worker",
+    &tencent::PROVIDER,
+    Hooks { rules: &[billing::RULES, workers::RULES], capacity: capacity::CAPACITY, ..Hooks::NONE }
+);

@@ -1,0 +1,5 @@
+//! The kinds, the clouds, and what Kubernetes decides.
+
+pub mod clouds;
+pub mod kinds;
+pub mod kubernetes;

@@ -1,0 +1,107 @@
+//! A pool, and a stack, in a few numbers.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Fact, PoolFacts};
+use crate::catalog::clouds::Cloud;
+use crate::model::{Architecture, Machine, Pool};
+
+/// No real pool comes near this, and a stack's sum of such numbers is exact in SQL and in JavaScript.
+const LARGEST: u64 = 1 << 40;
+const MIB_IN_GIB: f64 = 1024.0;
+
+/// A pool in the same terms on every cloud, with all its copies. What cannot be told is null.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Summary {
+    pub cloud: Cloud,
+    #[schema(required)]
+    pub cluster: Option<String>,
+    #[schema(required)]
+    pub machine_types: Option<Vec<String>>,
+    #[schema(required)]
+    pub architecture: Option<Architecture>,
+    #[schema(required)]
+    pub spot: Option<bool>,
+    #[schema(required)]
+    pub min_nodes: Option<u64>,
+    #[schema(required)]
+    pub max_nodes: Option<u64>,
+    /// This and the next two are for `max_nodes` of the largest machine type.
+    #[schema(required)]
+    pub max_vcpus: Option<u64>,
+    #[schema(required)]
+    pub max_memory_gib: Option<f64>,
+    #[schema(required)]
+    pub max_gpus: Option<u64>,
+}
+
+impl Summary {
+    pub fn of(pool: &Pool) -> Self {
+        Self::from_facts(pool, &super::read(pool))
+    }
+
+    pub fn from_facts(pool: &Pool, facts: &PoolFacts) -> Self {
+        let names: Option<Vec<String>> = facts.machines.iter().map(|name| name.known().cloned()).collect();
+        let lookup = pool.kind.hooks.capacity.machines.lookup;
+        let machine = largest(names.iter().flatten().map(|name| lookup(name)));
+        let nodes = |count: &Fact<u64>| times(count.known().copied(), pool.copies());
+        let max_nodes = nodes(facts.size.peak());
+        let memory_mib = machine.memory_gib.map(|gib| (gib * MIB_IN_GIB).round() as u64);
+        let gpus = machine.gpus.zip(facts.gpus.known()).map(|(built_in, asked)| u64::from(built_in).max(*asked));
+        Self {
+            cloud: pool.kind.provider.cloud,
+            cluster: facts.cluster.known().cloned(),
+            machine_types: names,
+            architecture: machine.architecture.or(facts.architecture.known().copied()),
+            spot: facts.spot.known().copied(),
+            min_nodes: nodes(&facts.size.min),
+            max_nodes,
+            max_vcpus: times(max_nodes, machine.vcpus.map(u64::from)),
+            max_memory_gib: times(max_nodes, memory_mib).map(|mib| mib as f64 / MIB_IN_GIB),
+            max_gpus: times(max_nodes, gpus),
+        }
+    }
+
+    pub fn max_memory_mib(&self) -> Option<u64> {
+        self.max_memory_gib.map(|gib| (gib * MIB_IN_GIB) as u64)
+    }
+}
+
+/// None of something is none, even of what cannot be told.
+fn times(left: Option<u64>, right: Option<u64>) -> Option<u64> {
+    if left == Some(0) || right == Some(0) {
+        return Some(0);
+    }
+    left?.checked_mul(right?).filter(|product| *product <= LARGEST)
+}
+
+/// The most of each resource that any of the machines has, and the architecture if they share one.
+pub fn largest(machines: impl Iterator<Item = Machine>) -> Machine {
+    let larger = |one: Machine, other: Machine| Machine {
+        architecture: one.architecture.filter(|_| one.architecture == other.architecture),
+        vcpus: one.vcpus.zip(other.vcpus).map(|(one, other)| one.max(other)),
+        memory_gib: one.memory_gib.zip(other.memory_gib).map(|(one, other)| one.max(other)),
+        gpus: one.gpus.zip(other.gpus).map(|(one, other)| one.max(other)),
+    };
+    machines.reduce(larger).unwrap_or_default()
+}
+
+/// What a stack's pools come to when each is at its largest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct Ceiling {
+    pub nodes: i64,
+    pub vcpus: i64,
+    pub memory_gib: f64,
+    pub gpus: i64,
+    pub uncounted: Uncounted,
+}
+
+/// How many pools each sum leaves out, because their share cannot be told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Uncounted {
+    pub nodes: i64,
+    pub vcpus: i64,
+    pub memory_gib: i64,
+    pub gpus: i64,
+}

@@ -1,0 +1,148 @@
+//! What an expression may do and read.
+
+use crate::base::expr::ALLOWED_FUNCTIONS;
+use crate::base::{Expr, Malformed, Reference, quoted};
+use crate::model::{Check, Example, Level, Pool, Report, Rule, Use};
+
+pub const RULES: &[&Rule] = &[&SYNTAX, &TOO_DEEP, &FORBIDDEN, &REFERENCE];
+
+pub const RESERVED_ROOTS: &[&str] =
+    &["count", "data", "each", "ephemeral", "local", "module", "path", "resource", "self", "terraform", "tofu", "var"];
+
+pub const RESERVED_VARIABLES: &[&str] =
+    &["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version", "_"];
+
+pub fn check_pool(pool: &Pool, report: &mut Report) {
+    for usage in pool.uses() {
+        check(&usage, Some(pool), report);
+    }
+}
+
+/// `pool` is `None` for an expression in a stack's settings.
+pub fn check(usage: &Use, pool: Option<&Pool>, report: &mut Report) {
+    let at = &usage.pointer;
+    let expr = match &usage.expr {
+        Ok(expr) => expr,
+        Err(Malformed::TooDeep) => {
+            report.add(&TOO_DEEP, at, format!("This expression is refused: {}.", Malformed::TooDeep));
+            return;
+        }
+        Err(malformed) => {
+            report.add(
+                &SYNTAX,
+                at,
+                format!("This is not one Terraform expression: {malformed}. Write it without ${{ }}."),
+            );
+            return;
+        }
+    };
+    if let Some(message) = forbidden(expr) {
+        report.add(&FORBIDDEN, at, message);
+    } else if let Some(message) = expr
+        .references
+        .iter()
+        .find_map(|reference| malformed(reference).or_else(|| out_of_scope(reference, usage, pool)))
+    {
+        report.add(&REFERENCE, at, message);
+    }
+}
+
+/// Whether the expression passes the checks that do not depend on where it stands.
+pub fn is_allowed(expr: &Expr) -> bool {
+    forbidden(expr).is_none() && expr.references.iter().all(|reference| malformed(reference).is_none())
+}
+
+fn forbidden(expr: &Expr) -> Option<String> {
+    if expr.references.iter().any(|reference| reference.root == "path") {
+        return Some(
+            "path.* tells where Terraform runs, so it is refused. Pass the value in through a variable.".into(),
+        );
+    }
+    let function = expr.functions.iter().find(|function| !ALLOWED_FUNCTIONS.contains(&function.as_str()))?;
+    let advice = match super::closest(function, ALLOWED_FUNCTIONS.iter().copied()) {
+        Some(meant) => format!("Did you mean {meant}?"),
+        None => "Work the value out in your own Terraform files, and refer to it as a local or a variable.".into(),
+    };
+    Some(format!("The function {} is not among those that a pool may call. {advice}", quoted(function)))
+}
+
+fn malformed(reference: &Reference) -> Option<String> {
+    let root = reference.root.as_str();
+    let needed = if matches!(root, "data" | "resource" | "ephemeral") { 2 } else { usize::from(root != "self") };
+    if reference.attributes.len() < needed {
+        return Some(format!(
+            "{} names nothing. Write a reference such as var.name, or put text in quotes.",
+            quoted(&reference.to_string())
+        ));
+    }
+    let reserved = reference.variable().filter(|name| RESERVED_VARIABLES.contains(name));
+    reserved.map(|name| format!("Terraform reserves the name {name}, so no variable can have it. Choose another."))
+}
+
+fn out_of_scope(reference: &Reference, usage: &Use, pool: Option<&Pool>) -> Option<String> {
+    let is_in = |place: &str| usage.pointer.is_within(place);
+    let repeated =
+        pool.filter(|_| !is_in("/terraform/count") && !is_in("/terraform/for_each")).map(|pool| &pool.terraform);
+    let attribute = reference.attributes.first().map(String::as_str);
+    let problem = match reference.root.as_str() {
+        "count" if repeated.is_none_or(|terraform| terraform.count.is_none()) => {
+            "works only in a pool with terraform.count"
+        }
+        "each" if repeated.is_none_or(|terraform| terraform.for_each.is_none()) => {
+            "works only in a pool with terraform.for_each"
+        }
+        "count" if attribute != Some("index") => "does not exist; there is only count.index",
+        "each" if !matches!(attribute, Some("key" | "value")) => {
+            "does not exist; there are only each.key and each.value"
+        }
+        "self" if !is_in("/terraform/lifecycle/postcondition") => "works only in a postcondition",
+        _ if pool.is_some_and(|pool| reference.target().is_some_and(|target| pool.is(&target))) => {
+            "is this very pool, which cannot refer to itself"
+        }
+        _ => return None,
+    };
+    Some(format!("{reference} {problem}."))
+}
+
+const SYNTAX: Rule = Rule {
+    id: "expression-syntax",
+    level: Level::Unwaivable,
+    reason: "Anything but one whole expression could change the meaning of the file around it.",
+    remedy: "Write one Terraform expression, without ${ } around it.",
+    source: "Terraform language: expressions",
+    example: Example::Spec(r#"{"cluster_name": {"$expr": "${var.cluster}"}}"#),
+    check: Check::Inline,
+};
+
+pub const TOO_DEEP: Rule = Rule {
+    id: "expression-depth",
+    level: Level::Unwaivable,
+    reason: "Reading an expression takes memory for each level, so it may have at most 32.",
+    remedy: "Work a part of it out in a local of your own Terraform files.",
+    source: "Poolsmith",
+    example: Example::Spec(
+        r#"{"disk_size": {"$expr": "((((((((((((((((((((((((((((((((((50))))))))))))))))))))))))))))))))))"}}"#,
+    ),
+    check: Check::Inline,
+};
+
+const FORBIDDEN: Rule = Rule {
+    id: "expression-forbidden",
+    level: Level::Unwaivable,
+    reason: "The file runs in CI with cloud credentials. Functions that read files, provider functions, templatestring, \
+             nonsensitive and path.* would let a pool's editor read what is there.",
+    remedy: "Work the value out in your own Terraform files, and refer to it as a local or a variable.",
+    source: "Measured with Terraform 1.15 and OpenTofu 1.11",
+    example: Example::Spec(r#"{"tags": {"note": {"$expr": "file(\"~/.aws/credentials\")"}}}"#),
+    check: Check::Inline,
+};
+
+const REFERENCE: Rule = Rule {
+    id: "expression-reference",
+    level: Level::Unwaivable,
+    reason: "Terraform refuses a reference to something that cannot exist where the expression stands.",
+    remedy: "Refer to a variable, a local, or another resource. count.index needs count, and each needs for_each.",
+    source: "Terraform language: references to values",
+    example: Example::Spec(r#"{"node_group_name": {"$expr": "each.key"}}"#),
+    check: Check::Inline,
+};

@@ -1,0 +1,290 @@
+//! Applies the `checks` of a description to a value in normal form.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use super::suggest;
+use crate::base::{all_of, counted, either, quoted, shown};
+use crate::model::{
+    Argument, Check, Example, Finding, Level, Limits, Nesting, Report, Reporter, Rule, SpecValue, is_zero,
+};
+
+pub const RULES: &[&Rule] = &[&CHOICE, &RANGE, &LENGTH, &FORMAT, &ITEM_COUNT, &COMBINATION, &DEPRECATED];
+
+pub fn check(node: &SpecValue<'_>, report: &mut Report) {
+    let argument = node.argument();
+    if argument.deprecated {
+        report.add(&DEPRECATED, node.pointer(), format!("{} is deprecated. {}", argument.name, argument.help));
+    }
+    if argument.checks.is_empty() && !argument.is_block() {
+        return;
+    }
+    let elements: Vec<SpecValue<'_>> =
+        node.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
+    for limits in &argument.checks {
+        let mut checker = Checker { limits, report };
+        checker.count(node);
+        if limits.keys {
+            node.entries().iter().for_each(|(key, entry)| checker.key(key, entry));
+        } else {
+            elements.iter().for_each(|element| checker.element(element));
+        }
+        if let Some(rule @ Rule { check: Check::Value(check), .. }) = limits.rule {
+            let subjects = if argument.ty.nesting == Nesting::Map { std::slice::from_ref(node) } else { &elements };
+            let is_checked = |subject: &&SpecValue<'_>| subject.is_set() && !(limits.or_zero && subject.is_zero());
+            subjects.iter().filter(is_checked).for_each(|subject| check(subject, &mut Reporter::new(rule, report)));
+        }
+    }
+    if argument.is_block() {
+        elements.iter().flat_map(SpecValue::children).for_each(|child| check(&child, report));
+    }
+}
+
+/// Applies limits to a value that belongs to no argument.
+pub fn check_value(node: &SpecValue<'_>, limits: &Limits, report: &mut Report) {
+    Checker { limits, report }.element(node);
+}
+
+struct Checker<'a> {
+    limits: &'a Limits,
+    report: &'a mut Report,
+}
+
+struct Fault {
+    general_rule: &'static Rule,
+    /// Follows the name of what is wrong.
+    complaint: String,
+    meant: Option<String>,
+}
+
+impl Checker<'_> {
+    fn add(&mut self, general_rule: &Rule, node: &SpecValue<'_>, message: String) -> &mut Finding {
+        let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
+        let finding = self.report.add(self.limits.rule.unwrap_or(general_rule), node.pointer(), message + &hint);
+        if self.limits.warning { finding.only_warn() } else { finding }
+    }
+
+    fn count(&mut self, node: &SpecValue<'_>) {
+        let Limits { min_items, max_items, .. } = *self.limits;
+        let (fewest, most) = match node.value().filter(|_| min_items.or(max_items).is_some()) {
+            Some(Value::Object(entries)) => (entries.len(), entries.len()),
+            Some(Value::Array(items)) => count_range(items, node.argument()),
+            _ => return,
+        };
+        let name = node.name();
+        if let Some(max) = max_items.filter(|max| fewest > *max) {
+            self.add(&ITEM_COUNT, node, format!("{name} has {}, and takes at most {max}.", counted(fewest, "item")));
+        } else if let Some(min) = min_items.filter(|min| most < *min) {
+            self.add(&ITEM_COUNT, node, format!("{name} needs at least {}.", counted(min, "item")));
+        }
+    }
+
+    fn key(&mut self, key: &str, entry: &SpecValue<'_>) {
+        if let Some(fault) = fault(&key.into(), self.limits) {
+            let message = format!("A key of {} {}", entry.name(), fault.complaint);
+            self.add(fault.general_rule, entry, message);
+        }
+    }
+
+    fn element(&mut self, node: &SpecValue<'_>) {
+        if node.argument().is_block() {
+            return self.combinations(node);
+        }
+        if let Some(fault) = node.value().and_then(|value| fault(value, self.limits)) {
+            let is_whole = node.argument().ty.nesting == Nesting::One;
+            let message = format!("{}{} {}", if is_whole { "" } else { "An entry of " }, node.name(), fault.complaint);
+            self.add(fault.general_rule, node, message).fix(fault.meant.map(|meant| node.set(meant)));
+        }
+    }
+
+    fn combinations(&mut self, block: &SpecValue<'_>) {
+        let Limits { at_most_one_of, at_least_one_of, exactly_one_of, all_or_none_of, or_zero, .. } = self.limits;
+        let is_given = |node: &SpecValue<'_>| if *or_zero { node.is_filled() } else { node.is_set() };
+        let is_lacking = |node: &SpecValue<'_>| if *or_zero { node.is_zero() } else { node.is_absent() };
+        let members = |names: &[String]| names.iter().map(|name| block.get(name)).collect::<Vec<_>>();
+
+        for names in [at_most_one_of, exactly_one_of] {
+            if let [first, second, ..] = members(names).iter().filter(|node| is_given(node)).collect::<Vec<_>>()[..] {
+                self.add(
+                    &COMBINATION,
+                    second,
+                    format!("{} cannot go with {}. Remove one.", second.name(), first.name()),
+                );
+            }
+        }
+        for names in [at_least_one_of, exactly_one_of] {
+            let members = members(names);
+            if let Some(first) = members.first().filter(|_| members.iter().all(is_lacking)) {
+                self.add(&COMBINATION, first, format!("{} needs {}.", block.name(), either(names)));
+            }
+        }
+        let members = members(all_or_none_of);
+        if let Some(lacking) = members.iter().find(|node| is_lacking(node)).filter(|_| members.iter().any(is_given)) {
+            self.add(&COMBINATION, lacking, format!("{} go together. Add {}.", all_of(all_or_none_of), lacking.name()));
+        }
+    }
+}
+
+/// How many items there may turn out to be.
+fn count_range(items: &[Value], argument: &Argument) -> (usize, usize) {
+    let fixed: Vec<&Value> = items.iter().filter(|item| item.get(crate::base::expr::DYNAMIC).is_none()).collect();
+    let distinct = || fixed.iter().collect::<HashSet<_>>().len();
+    let fewest = if argument.ty.nesting == Nesting::Set { distinct() } else { fixed.len() };
+    (fewest, if fixed.len() < items.len() { usize::MAX } else { items.len() })
+}
+
+fn fault(value: &Value, limits: &Limits) -> Option<Fault> {
+    if limits.or_zero && is_zero(value) {
+        return None;
+    }
+    choice_fault(value, limits).or_else(|| match value {
+        Value::Number(number) => range_fault(number.as_f64()?, limits),
+        Value::String(text) => length_fault(text, limits).or_else(|| format_fault(text, limits)),
+        _ => None,
+    })
+}
+
+fn choice_fault(value: &Value, limits: &Limits) -> Option<Fault> {
+    let is_value = |choice: &Value| match (choice, value) {
+        (Value::String(choice), Value::String(text)) if limits.ignore_case => choice.eq_ignore_ascii_case(text),
+        _ => choice == value,
+    };
+    if limits.values.is_empty() || limits.values.iter().any(is_value) {
+        return None;
+    }
+    let choices = limits.values.iter().filter_map(Value::as_str);
+    let respelt = value.as_str().and_then(|text| suggest::same_choice(text, choices.clone()));
+    let meant = respelt.or_else(|| suggest::closest(value.as_str()?, choices));
+    let advice = match (respelt, meant) {
+        (Some(respelt), _) => format!("This provider spells it {respelt}."),
+        (None, Some(meant)) => format!("Did you mean {meant}?"),
+        _ => format!(
+            "Use {}.",
+            either(limits.values.iter().map(|choice| choice.as_str().map_or_else(|| shown(choice), Into::into)))
+        ),
+    };
+    let complaint = format!("cannot be {}. {advice}", shown(value));
+    Some(Fault { general_rule: &CHOICE, complaint, meant: meant.map(Into::into) })
+}
+
+fn bounds<T: std::fmt::Display>(min: Option<T>, max: Option<T>) -> String {
+    match (min, max) {
+        (Some(min), Some(max)) => format!("from {min} to {max}"),
+        (Some(min), None) => format!("at least {min}"),
+        (None, max) => max.map(|max| format!("at most {max}")).unwrap_or_default(),
+    }
+}
+
+fn modal(limits: &Limits) -> &'static str {
+    if limits.warning || limits.rule.is_some_and(|rule| rule.level == Level::Warning) { "should" } else { "must" }
+}
+
+fn range_fault(number: f64, limits: &Limits) -> Option<Fault> {
+    (limits.min.is_some_and(|min| number < min) || limits.max.is_some_and(|max| number > max)).then(|| {
+        let complaint = format!("{} be {}, not {number}.", modal(limits), bounds(limits.min, limits.max));
+        Fault { general_rule: &RANGE, complaint, meant: None }
+    })
+}
+
+fn length_fault(text: &str, limits: &Limits) -> Option<Fault> {
+    let Limits { min_length: min, max_length: max, in_bytes, .. } = *limits;
+    min.or(max)?;
+    let length =
+        if text.is_ascii() { text.len() } else { text.nfc().map(|c| if in_bytes { c.len_utf8() } else { 1 }).sum() };
+    (min.is_some_and(|min| length < min) || max.is_some_and(|max| length > max)).then(|| {
+        let unit = if in_bytes { "bytes" } else { "characters" };
+        let complaint = match length {
+            0 => format!("{} not be empty.", modal(limits)),
+            _ => format!("{} have {} {unit}, but {} has {length}.", modal(limits), bounds(min, max), quoted(text)),
+        };
+        Fault { general_rule: &LENGTH, complaint, meant: None }
+    })
+}
+
+fn format_fault(text: &str, limits: &Limits) -> Option<Fault> {
+    let pattern = limits.pattern.as_ref().filter(|pattern| !pattern.matches(text))?;
+    let meant = Some(text.trim()).filter(|trimmed| pattern.matches(trimmed));
+    let complaint = match meant {
+        Some(_) => format!("has white space at an end: {}. Remove it.", quoted(text)),
+        None => {
+            format!("{} be {}, not {}.", modal(limits), limits.expect.as_deref().unwrap_or("well formed"), quoted(text))
+        }
+    };
+    Some(Fault { general_rule: &FORMAT, complaint, meant: meant.map(Into::into) })
+}
+
+const PROVIDER_SOURCE: &str = "The provider's validator for the argument";
+
+const CHOICE: Rule = Rule {
+    id: "allowed-value",
+    level: Level::Error,
+    reason: "The provider takes only the values on its list, in its own spelling.",
+    remedy: "Use one of them. If a newer provider has the value, waive this rule.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(r#"{"taint": [{"key": "dedicated", "effect": "NoSchedule"}]}"#),
+    check: Check::Inline,
+};
+
+const RANGE: Rule = Rule {
+    id: "number-range",
+    level: Level::Error,
+    reason: "The provider refuses a number outside the argument's range.",
+    remedy: "Use a number within the range that the message gives.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(r#"{"scaling_config": {"min_size": -1}}"#),
+    check: Check::Inline,
+};
+
+const LENGTH: Rule = Rule {
+    id: "text-length",
+    level: Level::Error,
+    reason: "The provider refuses text that is too long or too short for the argument.",
+    remedy: "Keep to the length that the message gives.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(r#"{"taint": [{"key": "", "effect": "NO_SCHEDULE"}]}"#),
+    check: Check::Inline,
+};
+
+const FORMAT: Rule = Rule {
+    id: "text-format",
+    level: Level::Error,
+    reason: "The provider refuses text that does not have the argument's form.",
+    remedy: "Use the form that the message describes.",
+    source: PROVIDER_SOURCE,
+    example: Example::Spec(r#"{"cluster_name": "prod "}"#),
+    check: Check::Inline,
+};
+
+const ITEM_COUNT: Rule = Rule {
+    id: "item-count",
+    level: Level::Error,
+    reason: "The provider refuses a list, map or repeated block with too many or too few items.",
+    remedy: "Keep to the number that the message gives.",
+    source: "The provider's schema",
+    example: Example::Spec(r#"{"subnet_ids": []}"#),
+    check: Check::Inline,
+};
+
+const COMBINATION: Rule = Rule {
+    id: "argument-combination",
+    level: Level::Error,
+    reason: "The provider refuses some arguments together, and demands one of some others.",
+    remedy: "Add or remove the argument that the message names.",
+    source: "The provider's schema (ConflictsWith, ExactlyOneOf, AtLeastOneOf, RequiredWith)",
+    example: Example::Spec(r#"{"node_group_name_prefix": "general-"}"#),
+    check: Check::Inline,
+};
+
+const DEPRECATED: Rule = Rule {
+    id: "deprecated-argument",
+    level: Level::Warning,
+    reason: "The provider has marked the argument as deprecated, and a later major version will drop it.",
+    remedy: "Move to what the message names.",
+    source: "The provider's schema",
+    example: Example::Pool(
+        r#"{"kind": "azurerm_kubernetes_cluster_node_pool", "spec": {"kubelet_config": {"container_log_max_line": 5}}}"#,
+    ),
+    check: Check::Inline,
+};

@@ -1,0 +1,100 @@
+//! Checks a stack's settings.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::reader::{Reader, Region, without_unreadable};
+use super::{Checked, expressions, limits, report_duplicates, suggest, variables};
+use crate::base::{Document, Pointer, all_of, is_identifier, quoted};
+use crate::model::{Argument, Check, Example, Level, Operation, Report, Reporter, Rule, SETTINGS, Settings, SpecValue};
+
+pub const RULES: &[&Rule] = &[&SETTING_VALUE, &PROVIDER_SETTING, &VERSION_CONSTRAINT];
+
+pub fn check_settings(document: Document) -> Checked<Settings> {
+    let mut report = Report::default();
+    report_duplicates(&document.duplicates, &mut report);
+    let read = Reader::new(Region::Fields, &mut report).block(&document.value, &SETTINGS, &Pointer::ROOT);
+    limits::check(&SpecValue::new(Some(&read), &SETTINGS, Pointer::ROOT), &mut report);
+    let settings = Settings::deserialize(without_unreadable(&read)).ok();
+    if let Some(settings) = &settings {
+        settings.uses().iter().for_each(|usage| expressions::check(usage, None, &mut report));
+        variables::check(&settings.variables, &mut report);
+        for (provider, of_provider) in &settings.providers {
+            for alias in of_provider.aliases.keys().filter(|alias| !is_identifier(alias)) {
+                let pointer = Pointer::new("/providers").key(provider).key("aliases").key(alias);
+                report.add(&SETTING_VALUE, &pointer, format!("The alias {} is not a Terraform name.", quoted(alias)));
+            }
+        }
+    } else if report.is_valid() {
+        report.add(&SETTING_VALUE, &Pointer::ROOT, "The settings do not have the documented form.");
+    }
+    Checked::new(settings, report, document.value)
+}
+
+/// Whether `block` is, or is inside, a provider's `config` or one of its `aliases`.
+pub fn is_provider_config(block: &Argument) -> bool {
+    block.path.starts_with("providers.") && block.path.split('.').count() > 2
+}
+
+impl Reader<'_> {
+    pub fn provider_setting(&mut self, name: &str, block: &Argument, at: &Pointer) -> Option<Value> {
+        let meant = suggest::argument(name, block);
+        let advice = match meant {
+            Some(meant) => format!("Did you mean {}?", meant.name),
+            None if block.arguments.is_empty() => {
+                "Use the fragment layout to write the provider block yourself.".into()
+            }
+            None => format!(
+                "Give credentials and endpoints to Terraform through its environment. The plain settings are {}.",
+                all_of(block.arguments.keys())
+            ),
+        };
+        let finding =
+            self.report.add(&PROVIDER_SETTING, at, format!("{} is not a plain setting. {advice}", quoted(name)));
+        finding.fix(meant.map(|meant| Operation::rename(at, &meant.name)));
+        None
+    }
+}
+
+const SETTING_VALUE: Rule = Rule {
+    id: "setting-value",
+    level: Level::Unwaivable,
+    reason: "The setting takes only certain values or names.",
+    remedy: "Use what the message names.",
+    source: "Poolsmith",
+    example: Example::Stack(r#"{"settings": {"layout": "Module"}}"#),
+    check: Check::Inline,
+};
+
+const PROVIDER_SETTING: Rule = Rule {
+    id: "provider-setting",
+    level: Level::Unwaivable,
+    reason: "A credential in a stack would be shown to every reader, and an endpoint could send CI's credentials elsewhere.",
+    remedy: "Give those to Terraform through its environment, or use the fragment layout and write the provider block yourself.",
+    source: "Poolsmith",
+    example: Example::Stack(r#"{"settings": {"providers": {"aws": {"config": {"secret_key": "…"}}}}}"#),
+    check: Check::Inline,
+};
+
+const VERSION_CONSTRAINT: Rule = Rule {
+    id: "version-constraint",
+    level: Level::Unwaivable,
+    reason: "Terraform cannot initialise a folder whose provider constraint does not parse.",
+    remedy: "Write it like ~> 6.46 or >= 6.46, < 7.",
+    source: "Terraform language: version constraints",
+    example: Example::Stack(r#"{"settings": {"providers": {"aws": {"version": "latest"}}}}"#),
+    check: Check::Value(version_constraint),
+};
+
+fn version_constraint(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^ *(=|!=|>=?|<=?|~>)? *[0-9]{1,9}(\.[0-9]{1,9}){0,2}(-[0-9A-Za-z.-]+)? *$")
+            .expect("a valid pattern")
+    });
+    if let Some(text) = version.text().filter(|text| !text.split(',').all(|clause| CLAUSE.is_match(clause))) {
+        report.at(version, format!("{} is not a version constraint. Write it like ~> 6.46.", quoted(text)));
+    }
+}

@@ -1,0 +1,54 @@
+//! Guesses what was meant, and keeps quiet unless one guess is clearly best.
+
+use crate::model::Argument;
+
+/// Longer text is no slip of the finger, and edit distance is quadratic.
+const LONGEST_NAME: usize = 80;
+
+/// What the clouds call the same thing, squashed.
+const SYNONYMS: &[&[&str]] =
+    &[&["ondemand", "regular", "postpaidbyhour"], &["spot", "spotpaid", "preemptible"], &["delete", "destroy"]];
+
+/// Without case and separators, so that `NoSchedule` meets `NO_SCHEDULE` and `diskSize` meets `disk_size`.
+fn squash(text: &str) -> String {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The choice that is `given` in another case, or in another cloud's spelling.
+pub fn same_choice<'a>(given: &str, choices: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let given = squash(given);
+    let synonyms = SYNONYMS.iter().find(|group| group.contains(&given.as_str())).copied().unwrap_or_default();
+    let mut exact = choices.clone().filter(|choice| squash(choice) == given);
+    exact.next().or_else(|| choices.into_iter().find(|choice| synonyms.contains(&squash(choice).as_str())))
+}
+
+/// The one candidate that `given` is a slip away from. Other digits make another name, not a slip.
+pub fn closest<'a>(given: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let given = squash(Some(given).filter(|given| given.len() <= LONGEST_NAME)?);
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    let tolerance = (given.len() / 4).min(2);
+    let mut near: Vec<(usize, &str)> = candidates
+        .map(|candidate| (squash(candidate), candidate))
+        .filter(|(squashed, _)| squashed.len().abs_diff(given.len()) <= tolerance && digits(squashed) == digits(&given))
+        .map(|(squashed, candidate)| (strsim::osa_distance(&given, &squashed), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .collect();
+    near.sort_unstable();
+    match near.as_slice() {
+        [(best, _), (second, _), ..] if best == second => None,
+        ranked => ranked.first().map(|(_, candidate)| *candidate),
+    }
+}
+
+/// The argument of `block` that `name` is a misspelling or an older name of.
+pub fn argument<'a>(name: &str, block: &'a Argument) -> Option<&'a Argument> {
+    let squashed = squash(name);
+    let renamed = block.inputs().find(|argument| argument.aliases.iter().any(|alias| squash(alias) == squashed));
+    renamed.or_else(|| block.arguments.get(closest(name, block.inputs().map(|argument| argument.name.as_str()))?))
+}
+
+/// The only argument of that name further down.
+pub fn elsewhere<'a>(name: &str, block: &'a Argument) -> Option<&'a Argument> {
+    let mut namesakes = block.descendants().into_iter().filter(|argument| argument.name == name);
+    namesakes.next().filter(|_| namesakes.next().is_none())
+}

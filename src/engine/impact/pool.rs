@@ -1,0 +1,265 @@
+//! What an edit does to one pool that is running and stays.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::diff::{Differ, respaced};
+use super::{Change, Edit, Impact, live, worst};
+use crate::base::{Expr, Pointer, Reference, expr};
+use crate::model::{Check, Effect, Example, Hooks, Level, Pool, Report, Reporter, Rule, Settings, SpecValue};
+
+/// A pool on one side of an edit.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub pool: &'a Pool,
+    pub settings: &'a Settings,
+}
+
+pub struct Comparison<'a> {
+    pub before: Side<'a>,
+    pub after: Side<'a>,
+    /// The spec that the running pool is believed to have.
+    pub live: &'a Value,
+    /// Why something outside the pool may have a new value.
+    pub shift: &'a dyn Fn(&Reference) -> Option<String>,
+}
+
+impl Comparison<'_> {
+    /// `outer` are the changes that come from the stack around the pool.
+    pub fn impact(&self, outer: Vec<Change>) -> Impact {
+        let pool = self.after.pool;
+        let (copies, some_stay) = self.copies();
+        let mut changes = self.spec_changes();
+        changes.extend(self.provider_changes());
+        changes.extend(outer);
+        if !some_stay {
+            changes.iter_mut().for_each(|change| change.effect = Effect::None);
+        }
+        changes.extend(copies);
+        if pool.kind.is_data_source() {
+            changes.iter_mut().for_each(|change| change.effect = Effect::None);
+        }
+        let mut impact = Impact::from_changes(changes);
+        judge(self.live, pool, &mut impact);
+        impact
+    }
+
+    fn shifted(&self, source: &str) -> Option<String> {
+        let [old, new] = [self.before, self.after].map(|side| side.pool.terraform.for_each.as_ref());
+        Expr::parse(source).ok()?.references.iter().find_map(|reference| match reference.attributes.first() {
+            Some(attribute) if reference.root == "each" && attribute == "value" => {
+                let values_changed = match (old?, new?) {
+                    (Value::Array(_), Value::Array(_)) => false,
+                    (Value::Object(old), Value::Object(new)) => new
+                        .iter()
+                        .any(|(key, value)| old.get(key).is_some_and(|was| was != value) || self.reads_shifted(value)),
+                    _ => true,
+                };
+                values_changed.then(|| "The values of for_each change.".to_owned())
+            }
+            _ => (self.shift)(reference),
+        })
+    }
+
+    fn reads_shifted(&self, value: &Value) -> bool {
+        let uses = crate::model::pool::find_uses(value, None, &Pointer::ROOT);
+        uses.iter().flat_map(|usage| usage.references()).any(|reference| (self.shift)(reference).is_some())
+    }
+
+    fn spec_changes(&self) -> Vec<Change> {
+        let pool = self.after.pool;
+        let (mut live, mut planned) = (self.live.clone(), live::with_ignored(self.live, pool));
+        let ignored = self.differences(&planned, &pool.spec, &|_| None).into_iter();
+        let ignored = ignored.map(|change| {
+            Change { effect: Effect::None, unsure: false, ..change }.noting("Terraform ignores changes here.")
+        });
+        let mut changes: Vec<Change> = ignored.collect();
+
+        changes.extend(self.inherit(&mut live, &mut planned));
+        changes.extend(self.differences(&live, &planned, &|source| self.shifted(source)));
+        // What an earlier edit left out or had ignored is no news.
+        let is_written_alike = |at: &Pointer| {
+            at.beneath("/spec")
+                .is_some_and(|at| self.before.pool.spec.pointer(at.as_str()) == pool.spec.pointer(at.as_str()))
+        };
+        changes.retain(|change| change.effect != Effect::None || !is_written_alike(&change.pointer));
+        changes
+    }
+
+    fn differences(&self, from: &Value, to: &Value, shift: &dyn Fn(&str) -> Option<String>) -> Vec<Change> {
+        let kind = self.after.pool.kind;
+        let [before, after] = [from, to].map(|spec| SpecValue::new(Some(spec), kind.spec(), Pointer::new("/spec")));
+        Differ { before: &before, after: &after, hook: kind.hooks.effect, shift }.changes()
+    }
+
+    /// Fills in what the specs take from their provider, and reports what cannot be told that way.
+    fn inherit(&self, live: &mut Value, planned: &mut Value) -> Vec<Change> {
+        let (Value::Object(live), Value::Object(planned)) = (live, planned) else { return Vec::new() };
+        let mut changes = Vec::new();
+        for argument in self.after.pool.kind.spec().inputs() {
+            let Some(setting) = &argument.inherits else { continue };
+            let [old, new] = [self.before, self.after].map(|side| side.config()?.get(setting));
+            if !planned.contains_key(&argument.name) && new.is_none() && (old.is_some() || self.switches_alias()) {
+                let change = Change::new(Pointer::new("/spec").key(&argument.name), old, None, argument.effect());
+                changes
+                    .push(change.unsure(format!("The provider's {setting} now comes from elsewhere, and may differ.")));
+            }
+            for (spec, inherited) in [(&mut *live, old), (&mut *planned, new)] {
+                if let Some(inherited) = inherited {
+                    spec.entry(&argument.name).or_insert_with(|| inherited.clone());
+                }
+            }
+        }
+        changes
+    }
+
+    fn switches_alias(&self) -> bool {
+        self.before.pool.provider().1 != self.after.pool.provider().1
+    }
+
+    fn provider_changes(&self) -> Vec<Change> {
+        let (provider, alias) = self.after.pool.provider();
+        let block = Settings::describe_config(provider);
+        let at = Pointer::new("/settings/providers").key(provider.name);
+        let at = alias.map_or_else(|| at.key("config"), |alias| at.key("aliases").key(alias));
+        let nothing = json!({});
+        let [old, new] = [self.before, self.after].map(|side| side.config().unwrap_or(&nothing));
+        let [before, after] = [old, new].map(|config| SpecValue::new(Some(config), block, at.clone()));
+        let shift = |source: &str| self.shifted(source);
+        let mut changes = Differ { before: &before, after: &after, hook: Hooks::NONE.effect, shift: &shift }.changes();
+        changes.retain(|change| change.effect != Effect::None);
+        for change in changes.iter_mut().filter(|change| change.from.is_null() || change.to.is_null()) {
+            change.unsure = true;
+        }
+        let is_unknown = |name: &String| old.get(name).or(new.get(name)).is_none();
+        if self.switches_alias()
+            && block.inputs().any(|setting| setting.effect() == Effect::Replace && is_unknown(&setting.name))
+        {
+            let [from, to] = [self.before, self.after].map(|side| json!(side.pool.terraform.provider));
+            let change = Change::new(Pointer::new("/terraform/provider"), Some(&from), Some(&to), Effect::Replace);
+            changes.push(change.unsure("The other provider configuration may be for another region."));
+        }
+        changes
+    }
+
+    /// What `count` and `for_each` do, and whether any copy is there both before and after.
+    fn copies(&self) -> (Option<Change>, bool) {
+        let [before, after] = [self.before.pool, self.after.pool];
+        let [from, to] = [before, after].map(|pool| pool.terraform.count.as_ref().or(pool.terraform.for_each.as_ref()));
+        let by_key = [before, after].map(|pool| pool.terraform.for_each.is_some());
+        let at = Pointer::new(if by_key[1] || (by_key[0] && to.is_none()) {
+            "/terraform/for_each"
+        } else {
+            "/terraform/count"
+        });
+        let change = |effect| Change::new(at.clone(), from, to, effect);
+
+        let Some((old, new)) = before.copies().zip(after.copies()) else {
+            let is_same = by_key[0] == by_key[1]
+                && from.map(respaced) == to.map(respaced)
+                && !to.is_some_and(|to| self.reads_shifted(to));
+            let effect = if before.copies() == Some(0) { Effect::Create } else { Effect::Destroy };
+            let stays = before.copies() != Some(0) && after.copies() != Some(0);
+            return ((!is_same).then(|| change(effect).unsure("Which copies there will be cannot be told.")), stays);
+        };
+        // Terraform itself moves a lone resource to index 0 and back, but never to or from a key.
+        let staying = match [before, after].map(|pool| pool.terraform.keys()) {
+            [None, None] => old.min(new),
+            [Some(old), Some(new)] => BTreeSet::intersection(&old, &new).count() as u64,
+            _ => 0,
+        };
+        let effect = match (old > staying, new > staying) {
+            (true, true) => Some(Effect::Replace),
+            (true, false) => Some(Effect::Destroy),
+            (false, true) => Some(Effect::Create),
+            (false, false) => None,
+        };
+        (effect.map(change), staying > 0)
+    }
+}
+
+impl<'a> Side<'a> {
+    fn config(self) -> Option<&'a Value> {
+        let (provider, alias) = self.pool.provider();
+        self.settings.config(provider, alias)
+    }
+}
+
+/// Runs the rules on the edit itself.
+pub fn judge(live: &Value, pool: &Pool, impact: &mut Impact) {
+    let is_deleted = impact.is_deletion();
+    let effect = if is_deleted { Effect::Destroy } else { worst(&impact.changes) };
+    if effect <= Effect::Create {
+        return;
+    }
+    let before = SpecValue::new(Some(live), pool.kind.spec(), Pointer::new("/spec"));
+    let edit = Edit { before, after: pool.spec(), pool, effect, changes: &impact.changes };
+    let mut report = Report::waiving(&pool.waive);
+    for rule in pool.kind.rules() {
+        if let Check::Edit(check) = rule.check {
+            check(&edit, &mut Reporter::new(rule, &mut report));
+        }
+    }
+    // The lifecycle block goes with the pool, so it guards nothing once the pool is deleted.
+    if !is_deleted {
+        lifecycle_conflicts(&edit, &mut report);
+    }
+    impact.findings.extend(report.into_findings());
+}
+
+pub const PREVENT_DESTROY: Rule = Rule {
+    id: "prevent-destroy",
+    level: Level::Error,
+    reason: "Terraform fails the whole plan when it would destroy a resource that has prevent_destroy.",
+    remedy: "Undo the change, or turn prevent_destroy off if the pool is meant to be replaced.",
+    source: "Terraform language: the lifecycle meta-argument",
+    example: Example::Edit(
+        "{}",
+        r#"{"spec": {"disk_size": 200}, "terraform": {"lifecycle": {"prevent_destroy": true}}}"#,
+    ),
+    check: Check::Inline,
+};
+
+pub const NAME_IN_USE: Rule = Rule {
+    id: "replacement-name-in-use",
+    level: Level::Error,
+    reason: "With create_before_destroy the new pool is made while the old one still has the name, and the cloud refuses it.",
+    remedy: "Change the pool's name in the cloud in the same edit, or turn create_before_destroy off.",
+    source: "Terraform language: the lifecycle meta-argument",
+    example: Example::Edit(
+        "{}",
+        r#"{"spec": {"disk_size": 200}, "terraform": {"lifecycle": {"create_before_destroy": true}}}"#,
+    ),
+    check: Check::Inline,
+};
+
+fn lifecycle_conflicts(edit: &Edit<'_>, report: &mut Report) {
+    let causes = || edit.changes.iter().filter(|change| change.effect >= Effect::Destroy);
+    let Some(cause) = causes().find(|change| !change.unsure).or_else(|| causes().next()) else { return };
+    let lifecycle = &edit.pool.terraform.lifecycle;
+    let verb = if cause.unsure { "may destroy" } else { "destroys" };
+    let mut refuse = |rule, field, consequence| {
+        let message = format!("The change at {} {verb} the pool, and with {field} {consequence}.", cause.pointer);
+        let finding = report.add(rule, &Pointer::new("/terraform/lifecycle").key(field), message);
+        if cause.unsure {
+            finding.only_warn();
+        }
+    };
+    if lifecycle.prevent_destroy == Some(true) {
+        refuse(&PREVENT_DESTROY, "prevent_destroy", "the plan fails");
+    }
+    let keeps_its_name = edit.pool.kind.schema().identity.as_ref().is_some_and(|identity| {
+        let is_kept = |path: &String| edit.change(path).is_none();
+        let name = edit.after.get(&identity.name);
+        let is_fixed = name.is_filled()
+            || name
+                .expression()
+                .and_then(|source| expr::Expr::parse(source).ok())
+                .is_some_and(|expr| expr.as_variable().is_some());
+        is_fixed && is_kept(&identity.name) && identity.cluster.iter().all(is_kept)
+    });
+    if lifecycle.create_before_destroy == Some(true) && cause.effect == Effect::Replace && keeps_its_name {
+        refuse(&NAME_IN_USE, "create_before_destroy", "the new one needs another name");
+    }
+}

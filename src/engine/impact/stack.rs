@@ -1,0 +1,233 @@
+//! What going from one state of a stack to another does to each pool.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::pool::{Comparison, Side, judge};
+use super::{Action, Change, Impact, live_spec};
+use crate::base::{Address, Expr, Pointer, Reference};
+use crate::model::{Check, Effect, Example, Layout, Level, Pool, Presence, Report, Rule, Settings, Stack};
+
+/// What is taken to be running.
+#[derive(Clone, Debug, Default)]
+pub struct Running {
+    pub stack: Stack,
+    /// For a pool that has more than its spec says, all that it has. See `live_spec`.
+    pub live: BTreeMap<String, Arc<Value>>,
+}
+
+impl Running {
+    pub fn live<'a>(&'a self, pool: &'a Pool) -> &'a Value {
+        self.live.get(&pool.name).map_or(&pool.spec, |live| live)
+    }
+
+    /// All that `pool` has once `impacts` are applied, where that is more than its spec says.
+    pub fn kept(&self, pool: &Pool, impacts: &BTreeMap<String, Impact>) -> Option<Value> {
+        live_spec(self.live(self.predecessor(pool)?), pool, impacts.get(&pool.name).unwrap_or(&Impact::default()))
+    }
+
+    /// The running pool that `pool` is in state: the one at its address, or at one that it has moved from.
+    pub fn predecessor(&self, pool: &Pool) -> Option<&Pool> {
+        let moved = pool.terraform.moved_from.iter().rev().filter_map(|source| {
+            let address = Address::parse(source)?;
+            let [_, name] = address.names()[..] else { return None };
+            Some(name.to_owned()).filter(|_| address.0.len() == 2)
+        });
+        let mut candidates =
+            std::iter::once(pool.name.clone()).chain(moved).filter_map(|name| self.stack.pools.get(&name));
+        candidates.find(|old| old.kind == pool.kind).map(|old| &**old)
+    }
+}
+
+/// The impact of turning one pool into another, with no stack around them.
+pub fn compare_pools(from: Pool, to: Pool) -> Impact {
+    let running = Running { stack: Stack::standalone([from.clone()], Settings::default()), ..Running::default() };
+    if running.predecessor(&to).is_none() {
+        return readdressed(&from, &to);
+    }
+    let name = to.name.clone();
+    compare_stacks(&running, &Stack::standalone([to], Settings::default())).remove(&name).unwrap_or_default()
+}
+
+fn readdressed(from: &Pool, to: &Pool) -> Impact {
+    let (field, old, new) =
+        if from.kind == to.kind { ("/name", &*from.name, &*to.name) } else { ("/kind", from.kind.name, to.kind.name) };
+    let effect = match (from.kind.is_data_source(), to.kind.is_data_source()) {
+        (true, true) => Effect::None,
+        (true, false) => Effect::Create,
+        (false, true) => Effect::Destroy,
+        (false, false) => Effect::Replace,
+    };
+    let change = Change::new(Pointer::new(field), Some(&old.into()), Some(&new.into()), effect);
+    Impact::from_changes(vec![change.noting("Terraform knows a pool by its kind and name.")])
+}
+
+/// The impact on each pool that the step from `running` to `target` touches.
+pub fn compare_stacks(running: &Running, target: &Stack) -> BTreeMap<String, Impact> {
+    let mut plan = Plan { running, target, impacts: BTreeMap::new(), successors: HashMap::new() };
+    let has_same_settings = running.stack.settings == target.settings;
+    for pool in target.dependency_order(&target.uses()).into_iter().flatten() {
+        let old = running.predecessor(pool);
+        plan.successors.extend(old.map(|old| (old.name.as_str(), pool.name.as_str())));
+        let impact = match (old, running.stack.pools.get(&pool.name)) {
+            (Some(old), _)
+                if has_same_settings && (std::ptr::eq(old, pool) || old == pool) && !plan.depends_on_a_change(pool) =>
+            {
+                continue;
+            }
+            (Some(old), _) => plan.edited(old, pool),
+            (None, Some(namesake)) => readdressed(namesake, pool),
+            (None, None) => created(pool),
+        };
+        if !impact.is_nothing() {
+            plan.impacts.insert(pool.name.clone(), impact);
+        }
+    }
+    for old in running.stack.pools.values().filter(|old| !target.pools.contains_key(&old.name)) {
+        plan.impacts.insert(old.name.clone(), plan.removed(old));
+    }
+    plan.impacts
+}
+
+struct Plan<'a> {
+    running: &'a Running,
+    target: &'a Stack,
+    impacts: BTreeMap<String, Impact>,
+    /// The name that each running pool that stays will have.
+    successors: HashMap<&'a str, &'a str>,
+}
+
+impl Plan<'_> {
+    fn edited(&self, old: &Pool, pool: &Pool) -> Impact {
+        let comparison = Comparison {
+            before: Side { pool: old, settings: &self.running.stack.settings },
+            after: Side { pool, settings: &self.target.settings },
+            live: self.running.live(old),
+            shift: &|reference| self.shift(reference),
+        };
+        let mut outer: Vec<Change> = self.layout_change().into_iter().chain(self.triggers(pool)).collect();
+        if old.name != pool.name {
+            let renamed =
+                Change::new(Pointer::new("/name"), Some(&json!(old.name)), Some(&json!(pool.name)), Effect::None);
+            outer.push(renamed.noting("Terraform moves the pool to its new address."));
+        }
+        let mut impact = comparison.impact(outer);
+        if old.name == pool.name
+            && (&old.terraform.import_id, &old.terraform.moved_from)
+                != (&pool.terraform.import_id, &pool.terraform.moved_from)
+        {
+            warn_of_adoption(pool, &mut impact);
+        }
+        impact
+    }
+
+    fn removed(&self, old: &Pool) -> Impact {
+        if let Some(successor) = self.successors.get(old.name.as_str()) {
+            let moved =
+                Change::new(Pointer::new("/name"), Some(&json!(old.name)), Some(&json!(successor)), Effect::None);
+            return Impact::from_changes(vec![moved.noting("The pool goes on under its new name.")]);
+        }
+        if old.kind.is_data_source() || old.copies() == Some(0) {
+            return Impact::default();
+        }
+        // A removed block in a module that has moved no longer names the pool.
+        let is_released =
+            |released: &Arc<Pool>| self.running.predecessor(released).is_some_and(|known| known.name == old.name);
+        if self.target.released.values().any(is_released) && self.layout_change().is_none() {
+            return Impact::of(Action::Forget);
+        }
+        let mut impact = Impact::of(Action::Destroy);
+        judge(self.running.live(old), old, &mut impact);
+        impact
+    }
+
+    fn layout_change(&self) -> Option<Change> {
+        let [from, to] = [&self.running.stack, self.target].map(|stack| stack.settings.layout);
+        ((from == Layout::Module) != (to == Layout::Module)).then(|| {
+            Change::new(Pointer::new("/settings/layout"), Some(&json!(from)), Some(&json!(to)), Effect::Replace)
+                .noting("In a module the pool has another address, so it is replaced unless the root module moves it.")
+        })
+    }
+
+    fn triggers<'p>(&'p self, pool: &'p Pool) -> impl Iterator<Item = Change> + 'p {
+        pool.terraform.lifecycle.replace_triggered_by.iter().enumerate().filter_map(|(index, source)| {
+            let expr = Expr::parse(source).ok()?;
+            let reference = expr.references.first()?;
+            let (sibling, _) = self.target.resolve(reference)?;
+            self.impacts
+                .get(&sibling.name)
+                .filter(|impact| matches!(impact.action, Action::Update | Action::Replace))?;
+            let cause = self.shift(reference)?;
+            let at = Pointer::new("/terraform/lifecycle/replace_triggered_by").index(index);
+            Some(Change::new(at, Some(&json!(source)), Some(&json!(source)), Effect::Replace).noting(cause))
+        })
+    }
+
+    fn depends_on_a_change(&self, pool: &Pool) -> bool {
+        !self.impacts.is_empty() && pool.dependencies().iter().any(|(_, reference)| self.shift(reference).is_some())
+    }
+
+    /// Why what a reference reads may be different afterwards.
+    fn shift(&self, reference: &Reference) -> Option<String> {
+        if let Some(name) = reference.variable() {
+            let [old, new] =
+                [&self.running.stack, self.target].map(|stack| stack.settings.variables.get(name)?.default.as_ref());
+            return (old != new).then(|| format!("The default of var.{name} changes."));
+        }
+        let (sibling, attributes) = self.target.resolve(reference)?;
+        let impact = self.impacts.get(&sibling.name)?;
+        let is_data = sibling.kind.is_data_source();
+        let mut changes = impact.changes.iter().filter(|change| is_data || change.effect != Effect::None);
+        let differs = match attributes.first().and_then(|name| sibling.kind.spec().arguments.get(name)) {
+            _ if impact.changes.is_empty() => true,
+            None => changes.next().is_some(),
+            Some(argument) => {
+                // What the provider fills in is not known until a new pool exists.
+                let is_filled_in =
+                    argument.presence != Presence::Required && sibling.spec.get(&argument.name).is_none();
+                let is_made_anew = is_data || impact.action == Action::Replace;
+                let place = Pointer::new("/spec").key(argument.follows.as_ref().unwrap_or(&argument.name));
+                let touches = |change: &Change| {
+                    change.pointer.is_within(place.as_str())
+                        || (argument.follows.is_some() && change.pointer.is_within("/settings"))
+                        || matches!(change.effect, Effect::Create | Effect::Destroy)
+                };
+                (is_filled_in && is_made_anew && matches!(argument.presence, Presence::Computed | Presence::Output))
+                    || changes.any(touches)
+            }
+        };
+        differs.then(|| format!("{reference} changes with the pool {}.", sibling.name))
+    }
+}
+
+fn created(pool: &Pool) -> Impact {
+    let mut impact = Impact::of(if pool.copies() == Some(0) { Action::None } else { Action::Create });
+    warn_of_adoption(pool, &mut impact);
+    impact
+}
+
+pub const ADOPTION: Rule = Rule {
+    id: "adoption-unknown",
+    level: Level::Warning,
+    reason: "Poolsmith never calls a cloud, so it cannot compare a spec with the running pool that it adopts.",
+    remedy: "Read the first plan before you apply it. prevent_destroy makes that plan fail where it would replace the pool.",
+    source: "Poolsmith",
+    example: Example::Edit("{}", r#"{"terraform": {"import_id": "prod:general"}}"#),
+    check: Check::Inline,
+};
+
+fn warn_of_adoption(pool: &Pool, impact: &mut Impact) {
+    let field = match (&pool.terraform.import_id, pool.terraform.moved_from.as_slice()) {
+        (Some(_), _) => "import_id",
+        (None, [_, ..]) => "moved_from",
+        (None, []) => return,
+    };
+    let mut report = Report::default();
+    let message = format!(
+        "With {field} the running pool is not known here. If it differs from this spec, the plan may replace it."
+    );
+    report.add(&ADOPTION, &Pointer::new("/terraform").key(field), message);
+    impact.findings.extend(report.into_findings());
+}

@@ -1,0 +1,158 @@
+//! A stack at one revision, and the step to the next.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::destroy_protection::Assessment;
+use super::{History, Proposal};
+use crate::engine::impact::{Running, compare_stacks};
+use crate::model::{Pool, Stack};
+
+/// The default is revision 0, at which nothing exists.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    pub revision: i64,
+    pub settings_revision: i64,
+    /// The stack, as it runs if every revision was applied.
+    pub running: Running,
+    /// For each pool, released ones too.
+    pub origins: BTreeMap<String, Origin>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The revision at which the pool last changed.
+    pub revision: i64,
+    pub created_at: String,
+}
+
+impl Snapshot {
+    pub fn stack(&self) -> &Stack {
+        &self.running.stack
+    }
+
+    pub fn pool(&self, name: &str) -> Option<(&Pool, &Origin)> {
+        Some((self.stack().pools.get(name)?, self.origins.get(name)?))
+    }
+}
+
+/// The revision that CI last reported.
+#[derive(Clone, Debug)]
+pub struct Applied {
+    pub revision: i64,
+    pub running: Running,
+}
+
+impl Applied {
+    /// What runs once `snapshot` is applied on top of `previous`.
+    pub fn after(previous: Option<&Self>, snapshot: &Snapshot) -> Self {
+        let stack = snapshot.stack();
+        let live = previous.map_or_else(
+            || snapshot.running.live.clone(),
+            |previous| {
+                let impacts = compare_stacks(&previous.running, stack);
+                let kept = |pool: &Arc<Pool>| Some((pool.name.clone(), previous.running.kept(pool, &impacts)?.into()));
+                stack.pools.values().filter_map(kept).collect()
+            },
+        );
+        Self { revision: snapshot.revision, running: Running { stack: stack.clone(), live } }
+    }
+}
+
+/// What a revision did to a pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PoolAction {
+    Create,
+    Update,
+    Delete,
+    /// Deleted here, and left running.
+    Release,
+}
+
+impl PoolAction {
+    pub fn keeps_pool(self) -> bool {
+        matches!(self, Self::Create | Self::Update)
+    }
+}
+
+#[derive(Debug)]
+pub struct NewVersion {
+    pub action: PoolAction,
+    /// For a deletion or release, the pool as it last stood.
+    pub pool: Arc<Pool>,
+    pub live: Option<Arc<Value>>,
+    pub created_at: String,
+}
+
+/// All that one write stores.
+#[derive(Debug)]
+pub struct Revision {
+    pub snapshot: Arc<Snapshot>,
+    pub versions: Vec<NewVersion>,
+    pub writes_settings: bool,
+    pub deletes_stack: bool,
+}
+
+impl Revision {
+    /// The revision that leads to `next`, if that differs from what is stored.
+    pub(super) fn after(
+        history: &History<'_>,
+        next: Stack,
+        proposal: &Proposal,
+        assessment: &Assessment<'_>,
+        now: &str,
+    ) -> Option<Self> {
+        let stored = history.stored;
+        let versions = new_versions(stored, &next, assessment, now);
+        let changes_settings = next.settings != stored.stack().settings;
+        let writes_settings = proposal.settings.is_some() && (changes_settings || !history.exists);
+        if versions.is_empty() && !writes_settings && !proposal.deletes_stack {
+            return None;
+        }
+        let revision = stored.revision + 1;
+        let (mut live, mut origins) = (stored.running.live.clone(), stored.origins.clone());
+        for version in &versions {
+            let name = &version.pool.name;
+            live.remove(name);
+            origins.remove(name);
+            if version.action != PoolAction::Delete {
+                live.extend(version.live.clone().map(|values| (name.clone(), values)));
+                origins.insert(name.clone(), Origin { revision, created_at: version.created_at.clone() });
+            }
+        }
+        let settings_revision = if changes_settings || revision == 1 { revision } else { stored.settings_revision };
+        let snapshot = Snapshot { revision, settings_revision, running: Running { stack: next, live }, origins };
+        Some(Self { snapshot: snapshot.into(), versions, writes_settings, deletes_stack: proposal.deletes_stack })
+    }
+}
+
+fn new_versions(stored: &Snapshot, next: &Stack, assessment: &Assessment<'_>, now: &str) -> Vec<NewVersion> {
+    let old = stored.stack();
+    let version = |action, pool: &Arc<Pool>, live| {
+        let origin = stored.origins.get(&pool.name).filter(|_| action != PoolAction::Create);
+        let created_at = origin.map_or(now, |origin| &origin.created_at).to_owned();
+        NewVersion { action, pool: pool.clone(), live, created_at }
+    };
+    let mut versions = Vec::new();
+    for (name, pool) in &next.pools {
+        let action = match old.pools.get(name) {
+            Some(same) if Arc::ptr_eq(same, pool) => continue,
+            Some(_) => PoolAction::Update,
+            None => PoolAction::Create,
+        };
+        versions.push(version(action, pool, assessment.assumed.kept(pool, &assessment.from_stored).map(Arc::new)));
+    }
+    for (name, pool) in old.pools.iter().chain(&old.released).filter(|(name, _)| !next.pools.contains_key(*name)) {
+        match (old.released.contains_key(name), next.released.contains_key(name)) {
+            (true, true) => {}
+            (false, true) => versions.push(version(PoolAction::Release, pool, stored.running.live.get(name).cloned())),
+            (_, false) => versions.push(version(PoolAction::Delete, pool, None)),
+        }
+    }
+    versions
+}

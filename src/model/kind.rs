@@ -1,0 +1,162 @@
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::base::Pointer;
+use crate::catalog::clouds::Provider;
+use crate::engine::capacity::Capacity;
+use crate::engine::impact::ArgumentEdit;
+use crate::model::{Argument, Effect, Limits, Rule, load_arguments};
+
+pub struct Kind {
+    /// The Terraform type.
+    pub name: &'static str,
+    pub provider: &'static Provider,
+    pub hooks: Hooks,
+    files: Files,
+    description: OnceLock<KindSchema>,
+}
+
+/// What takes code, as against the data in `kind.yaml`.
+pub struct Hooks {
+    /// The kind's own rules, a list for each file of them.
+    pub rules: &'static [&'static [&'static Rule]],
+    /// What changing one argument does, where that depends on the values. `None` leaves it to the description.
+    pub effect: fn(&ArgumentEdit<'_>) -> Option<Effect>,
+    /// The kind in cloud-neutral terms, for summaries, guardrails and conversion.
+    pub capacity: Capacity,
+}
+
+impl Hooks {
+    pub const NONE: Self = Self { rules: &[], effect: |_| None, capacity: Capacity::NONE };
+}
+
+struct Files {
+    shape: &'static str,
+    description: &'static str,
+    example: &'static str,
+}
+
+/// Declares the kind of the folder that it is called in.
+#[macro_export]
+macro_rules! kind {
+    ($name:literal, $provider:expr, $hooks:expr) => {
+        $crate::model::Kind::new(
+            $name,
+            $provider,
+            $hooks,
+            [include_str!("shape.json"), include_str!("kind.yaml"), include_str!("example.json")],
+        )
+    };
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KindSchema {
+    pub title: String,
+    pub summary: String,
+    #[serde(default)]
+    pub data_source: bool,
+    /// The argument that an autoscaler changes, as `ignore_changes` names it.
+    pub live_size: Option<String>,
+    pub identity: Option<Identity>,
+    /// Absent if the provider cannot import the kind.
+    pub import_id: Option<ImportId>,
+    pub spec: Argument,
+}
+
+/// What the cloud knows a pool by.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Identity {
+    /// The argument whose value must be unique in the cluster.
+    pub name: String,
+    /// The arguments that together tell the cluster.
+    pub cluster: Vec<String>,
+    /// They tell it whatever the provider's account or region.
+    #[serde(default)]
+    pub global: bool,
+    /// The argument that names a second pool, which the provider makes and deletes at will.
+    pub stand_in: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ImportId {
+    /// The form, with `{attribute}` for each part that state holds.
+    pub template: String,
+    pub checks: Vec<Limits>,
+}
+
+impl Kind {
+    pub const fn new(name: &'static str, provider: &'static Provider, hooks: Hooks, files: [&'static str; 3]) -> Self {
+        let [shape, description, example] = files;
+        Self { name, provider, hooks, files: Files { shape, description, example }, description: OnceLock::new() }
+    }
+
+    pub fn schema(&self) -> &KindSchema {
+        // The files are compiled in, and a test loads them all.
+        self.description.get_or_init(|| self.load().unwrap_or_else(|cause| panic!("{}: {cause}", self.name)))
+    }
+
+    fn load(&self) -> Result<KindSchema, String> {
+        let mut description: KindSchema =
+            serde_saphyr::from_str(self.files.description).map_err(|error| error.to_string())?;
+        description.spec.name = "spec".into();
+        description.spec.pointer = Pointer::new("/spec");
+        load_arguments(&mut description.spec, Some(self.files.shape))?;
+        Ok(description)
+    }
+
+    pub fn spec(&self) -> &Argument {
+        &self.schema().spec
+    }
+
+    pub fn is_data_source(&self) -> bool {
+        self.schema().data_source
+    }
+
+    /// A realistic pool with no findings but those that every pool of the kind has.
+    pub fn example(&self) -> Value {
+        serde_json::from_str(self.files.example).expect("a test reads every example")
+    }
+
+    /// The rules declared in the kind's folder.
+    pub fn rules(&self) -> impl Iterator<Item = &'static Rule> + use<> {
+        self.hooks.rules.iter().copied().flatten().copied()
+    }
+
+    /// Its own rules, and the shared ones that its description names.
+    pub fn uses(&self, rule: &Rule) -> bool {
+        let arguments = self.spec().descendants().into_iter().chain([self.spec()]);
+        let named = arguments.flat_map(|argument| &argument.checks).filter_map(|limits| limits.rule);
+        self.rules().chain(named).any(|used| used.id == rule.id)
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl Serialize for Kind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Kind {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        crate::catalog::kinds::find(&name).ok_or_else(|| serde::de::Error::custom(format!("there is no kind {name}")))
+    }
+}

@@ -1,0 +1,107 @@
+//! A pool in its normal form, as it is stored and rendered.
+
+mod expressions;
+mod terraform;
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+pub use self::expressions::{Use, find_uses};
+pub use self::terraform::{Condition, IgnoreChanges, Lifecycle, Terraform};
+use crate::base::expr::Target;
+use crate::base::{Address, Pointer};
+use crate::catalog::clouds;
+use crate::catalog::clouds::Provider;
+use crate::model::{Argument, Kind, Operation, SpecValue, load_arguments};
+
+/// One Terraform resource or data source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Pool {
+    /// The Terraform resource name.
+    pub name: String,
+    /// The Terraform type.
+    #[schema(value_type = String)]
+    pub kind: &'static Kind,
+    #[serde(default)]
+    pub description: String,
+    /// The provider's own arguments. The kind's schema describes them.
+    #[schema(value_type = HashMap<String, Value>)]
+    pub spec: Value,
+    #[serde(default)]
+    pub terraform: Terraform,
+    #[serde(default)]
+    pub autoscaler_owns_size: bool,
+    /// Ids of rules to lower to warnings.
+    #[serde(default)]
+    pub waive: Vec<String>,
+}
+
+/// The description of a pool's fields.
+pub static FIELDS: LazyLock<Argument> = LazyLock::new(|| {
+    let mut fields: Argument = serde_saphyr::from_str(include_str!("fields.yaml")).expect("compiled in and tested");
+    fields.name = "a pool".into();
+    load_arguments(&mut fields, None).expect("there are no shapes to disagree with");
+    fields
+});
+
+impl Pool {
+    pub fn spec(&self) -> SpecValue<'_> {
+        SpecValue::root(&self.spec, self.kind.spec())
+    }
+
+    /// As Terraform knows it: `aws_eks_node_group.general`.
+    pub fn address(&self) -> String {
+        format!("{}{}.{}", if self.kind.is_data_source() { "data." } else { "" }, self.kind.name, self.name)
+    }
+
+    pub fn is(&self, target: &Target<'_>) -> bool {
+        (target.name, target.kind, target.is_data_source) == (&self.name, self.kind.name, self.kind.is_data_source())
+    }
+
+    /// The provider that the pool uses, and the alias if any.
+    pub fn provider(&self) -> (&'static Provider, Option<&str>) {
+        let chosen = self.terraform.provider.as_deref().unwrap_or_default();
+        let (name, alias) = chosen.split_once('.').map_or((chosen, None), |(name, alias)| (name, Some(alias)));
+        (clouds::provider(name).unwrap_or(self.kind.provider), alias)
+    }
+
+    /// How many resources `count` or `for_each` make of it, if that can be told.
+    pub fn copies(&self) -> Option<u64> {
+        match (&self.terraform.count, &self.terraform.for_each) {
+            (Some(count), _) => count.as_u64(),
+            (None, Some(_)) => self.terraform.keys().map(|keys| keys.len() as u64),
+            (None, None) => Some(1),
+        }
+    }
+
+    /// `ignore_changes`, with the live size if the autoscaler owns it.
+    pub fn ignored(&self) -> IgnoreChanges {
+        let mut ignored = self.terraform.lifecycle.ignore_changes.clone().unwrap_or_default();
+        let live_size = self.kind.schema().live_size.as_ref().filter(|_| self.autoscaler_owns_size);
+        if let (IgnoreChanges::Listed(paths), Some(live_size)) = (&mut ignored, live_size)
+            && !paths.contains(live_size)
+        {
+            paths.push(live_size.clone());
+        }
+        ignored
+    }
+
+    /// The fix for a node count that fights an autoscaler.
+    pub fn hand_size_to_autoscaler() -> Operation {
+        Operation::add(&Pointer::new("/autoscaler_owns_size"), true)
+    }
+
+    /// Whether Terraform leaves the kind's live size alone, by `autoscaler_owns_size` or by `ignore_changes`.
+    pub fn ignores_live_size(&self) -> bool {
+        let live_size = self.kind.schema().live_size.as_deref().and_then(Address::parse);
+        live_size.is_some_and(|live_size| match self.ignored() {
+            IgnoreChanges::All(_) => true,
+            IgnoreChanges::Listed(paths) => {
+                paths.iter().filter_map(|path| Address::parse(path)).any(|path| live_size.0.starts_with(&path.0))
+            }
+        })
+    }
+}

@@ -1,0 +1,67 @@
+use std::sync::OnceLock;
+
+use regex::Regex;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::model::{Rule, rule};
+
+/// One entry of an argument's `checks`: limits that hold under one rule.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// Without it, each limit reports under its general rule. A `Check::Value` rule also runs its code here.
+    #[serde(deserialize_with = "rule_by_id")]
+    pub rule: Option<&'static Rule>,
+    /// A warning, whatever the rule's level.
+    pub warning: bool,
+    /// A sentence to add to the message.
+    pub hint: Option<String>,
+
+    /// The limits on a value apply to a map's keys.
+    pub keys: bool,
+    /// `""` and `0` pass, as the provider takes them for unset.
+    pub or_zero: bool,
+    pub values: Vec<Value>,
+    pub ignore_case: bool,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// In characters, unless `in_bytes`.
+    pub min_length: Option<usize>,
+    pub max_length: Option<usize>,
+    pub in_bytes: bool,
+    /// Must match the whole text.
+    pub pattern: Option<Pattern>,
+    /// Completes "… must be" for `pattern`.
+    pub expect: Option<String>,
+
+    pub min_items: Option<usize>,
+    pub max_items: Option<usize>,
+
+    /// On a block: which of its arguments may be set together.
+    pub at_most_one_of: Vec<String>,
+    pub at_least_one_of: Vec<String>,
+    pub exactly_one_of: Vec<String>,
+    pub all_or_none_of: Vec<String>,
+}
+
+fn rule_by_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'static Rule>, D::Error> {
+    let id = String::deserialize(deserializer)?;
+    rule::find(&id).map(Some).ok_or_else(|| serde::de::Error::custom(format!("there is no rule {id}")))
+}
+
+/// Compiled on first use, so that a command that reads one pool does not pay for them all.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Pattern {
+    source: String,
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        let compile = || Regex::new(&format!("^(?:{})$", self.source)).expect("a test compiles every pattern");
+        self.compiled.get_or_init(compile).is_match(text)
+    }
+}

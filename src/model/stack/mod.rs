@@ -1,0 +1,103 @@
+//! The pools that share one Terraform state, as they stand at one revision.
+
+mod settings;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+pub use self::settings::{Layout, ProviderSettings, SETTINGS, Settings, Variable};
+pub use self::variables::{Usage, variable_usage};
+use crate::base::Reference;
+use crate::catalog::clouds;
+use crate::model::{Pool, Use};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stack {
+    pub settings: Settings,
+    pub pools: BTreeMap<String, Arc<Pool>>,
+    /// Pools that Terraform is to forget and leave running, as they last stood.
+    pub released: BTreeMap<String, Arc<Pool>>,
+    /// Each provider that the stack has ever used, with the constraint that was the default then. A provider
+    /// outlives its last pool, as Terraform needs it to destroy that pool.
+    pub constraints: BTreeMap<String, String>,
+}
+
+impl Stack {
+    /// A stack that is stored nowhere.
+    pub fn new(pools: impl IntoIterator<Item = Pool>, settings: Settings) -> Self {
+        let pools = pools.into_iter().map(|pool| (pool.name.clone(), Arc::new(pool))).collect();
+        let mut stack = Self { settings, pools, ..Self::default() };
+        stack.note_providers();
+        stack
+    }
+
+    /// The same, and it declares whichever aliases its pools use.
+    pub fn standalone(pools: impl IntoIterator<Item = Pool>, settings: Settings) -> Self {
+        let mut stack = Self::new(pools, settings);
+        for (provider, alias) in stack.pools.values().map(|pool| pool.provider()) {
+            if let Some(alias) = alias {
+                let aliases = &mut stack.settings.providers.entry(provider.name.into()).or_default().aliases;
+                aliases.entry(alias.into()).or_insert_with(|| serde_json::json!({}));
+            }
+        }
+        stack
+    }
+
+    /// One pool of a stored stack, with only the provider configurations that it needs.
+    pub fn of_one(pool: Pool, mut settings: Settings, mut constraints: BTreeMap<String, String>) -> Self {
+        let (provider, alias) = pool.provider();
+        constraints.retain(|name, _| name == provider.name);
+        settings.providers.retain(|name, _| name == provider.name);
+        settings.providers.values_mut().for_each(|own| own.aliases.retain(|name, _| Some(name.as_str()) == alias));
+        Self { constraints, ..Self::standalone([pool], settings) }
+    }
+
+    /// Records the providers that the pools and settings now use.
+    pub fn note_providers(&mut self) {
+        let of_settings = self.settings.providers.keys().filter_map(|name| clouds::provider(name));
+        for provider in self.pools.values().map(|pool| pool.provider().0).chain(of_settings) {
+            if !self.constraints.contains_key(provider.name) {
+                self.constraints.insert(provider.name.into(), provider.constraint.into());
+            }
+        }
+    }
+
+    /// Each pool with its expressions.
+    pub fn uses(&self) -> Vec<(&Pool, Vec<Use>)> {
+        self.pools.values().map(|pool| (&**pool, pool.uses())).collect()
+    }
+
+    /// The pools, each after those that it depends on. Pools that wait for each other come as one group.
+    pub fn dependency_order(&self, uses: &[(&Pool, Vec<Use>)]) -> Vec<Vec<&Pool>> {
+        let mut graph = DiGraphMap::<&str, (), foldhash::fast::RandomState>::default();
+        for (pool, uses) in uses {
+            graph.add_node(&pool.name);
+            for (_, reference) in pool.dependencies_given(uses) {
+                if let Some((other, _)) = self.resolve(&reference) {
+                    graph.add_edge(&pool.name, &other.name, ());
+                }
+            }
+        }
+        kosaraju_scc(&graph).iter().map(|group| group.iter().map(|name| &*self.pools[*name]).collect()).collect()
+    }
+
+    /// The pool that a reference reads, and the attributes that it reads from it.
+    pub fn resolve<'r>(&self, reference: &'r Reference) -> Option<(&Pool, &'r [String])> {
+        let target = reference.target()?;
+        self.pools.get(target.name).filter(|pool| pool.is(&target)).map(|pool| (&**pool, target.attributes))
+    }
+}
+
+pub fn is_valid_name(name: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    name.len() <= 63
+        && name.bytes().next().is_some_and(is_plain)
+        && name.bytes().all(|byte| is_plain(byte) || byte == b'_' || byte == b'-')
+}
+
+pub const NAME_FORM: &str =
+    "A stack's name is up to 63 lower-case letters, digits, underscores and hyphens, starting with a letter or digit.";

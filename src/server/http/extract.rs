@@ -1,0 +1,215 @@
+//! Reads paths, queries, headers and bodies. Each refuses with a `Problem`, where axum's own would with plain text.
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, Method, header};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use utoipa::IntoParams;
+
+use super::{App, Problem, admission};
+use crate::base::input::Syntax;
+use crate::base::{Document, limits, quoted};
+use crate::engine::write::AllowDestroy;
+use crate::model::stack;
+use crate::server::auth::Caller;
+use crate::server::service;
+use crate::server::service::{WriteOptions, offload};
+use crate::server::store::Stamp;
+
+const LONGEST_MESSAGE: usize = 2000;
+
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<App> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let raw = RawPathParams::from_request_parts(parts, app)
+            .await
+            .map_err(|cause| Problem::bad_request(cause.body_text()))?;
+        for (name, value) in &raw {
+            if name == "stack" && !stack::is_valid_name(value) {
+                let detail = format!("{} cannot be a stack. {}", quoted(value), stack::NAME_FORM);
+                let would_create = matches!(parts.method, Method::PUT | Method::POST);
+                return Err(if would_create { Problem::invalid(detail) } else { Problem::not_found(detail) });
+            }
+            refuse_nul(value)?;
+        }
+        let path = axum::extract::Path::from_request_parts(parts, app).await;
+        path.map(|path| Self(path.0)).map_err(|cause| Problem::bad_request(cause.body_text()))
+    }
+}
+
+/// `T` must deny unknown fields: a misspelt `dry_run` or `revision` must never be ignored.
+pub struct Query<T>(pub T);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Nothing {}
+
+impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Problem> {
+        refuse_nul(&parts.uri.query().unwrap_or_default().replace("%00", "\0"))?;
+        axum::extract::Query::try_from_uri(&parts.uri).map(|query| Self(query.0)).map_err(|cause| {
+            let text = cause.body_text();
+            Problem::bad_request(format!(
+                "The query cannot be read: {}.",
+                text.split_once(": ").map_or(&*text, |(_, cause)| cause)
+            ))
+        })
+    }
+}
+
+fn refuse_nul(text: &str) -> Result<(), Problem> {
+    if text.contains('\0') { Err(Problem::bad_request("The URL holds a NUL character.")) } else { Ok(()) }
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct WriteQuery {
+    /// Check everything and reply as usual, but store nothing.
+    pub dry_run: Option<bool>,
+    /// Why; kept with the revision.
+    #[param(max_length = 2000)]
+    pub message: Option<String>,
+    /// `true`, or the names of the pools that the write may destroy, between commas.
+    pub allow_destroy: Option<String>,
+}
+
+impl WriteQuery {
+    pub fn options(self, caller: &Caller) -> Result<WriteOptions, Problem> {
+        let message = self.message.filter(|message| !message.is_empty());
+        if message.as_ref().is_some_and(|message| message.chars().count() > LONGEST_MESSAGE) {
+            return Err(Problem::bad_request(format!("A message has at most {LONGEST_MESSAGE} characters.")));
+        }
+        let allow_destroy = self.allow_destroy.as_deref().map(AllowDestroy::parse).unwrap_or_default();
+        Ok(WriteOptions { stamp: Stamp::now(caller, message), dry_run: self.dry_run == Some(true), allow_destroy })
+    }
+}
+
+/// `If-Match` and `If-None-Match`.
+#[derive(Clone, Debug, Default, IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct Preconditions {
+    /// The `ETag` that the caller last saw. A write gets 412 if it is no longer current.
+    #[param(rename = "If-Match", nullable = false)]
+    if_match: Option<String>,
+    /// `*` makes a PUT get 412 if the target exists. On a render, an `ETag` that gives 304.
+    #[param(rename = "If-None-Match", nullable = false)]
+    if_none_match: Option<String>,
+}
+
+impl FromRequestParts<App> for Preconditions {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Problem> {
+        let joined = |name: HeaderName| {
+            let values = parts
+                .headers
+                .get_all(name)
+                .into_iter()
+                .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+            values.reduce(|all, next| format!("{all},{next}"))
+        };
+        Ok(Self { if_match: joined(header::IF_MATCH), if_none_match: joined(header::IF_NONE_MATCH) })
+    }
+}
+
+/// A proxy that compresses makes a tag weak, and a shell eats its quotes. It is the same tag.
+fn lists(header: &str, tag: &str) -> bool {
+    header
+        .split(',')
+        .map(|listed| listed.trim().trim_start_matches("W/").trim_matches('"'))
+        .any(|listed| listed == "*" || listed == tag)
+}
+
+impl Preconditions {
+    /// `revision` is the target's, if it exists.
+    pub fn check(&self, revision: Option<i64>) -> Result<(), service::Error> {
+        let is_current = |header: &String| revision.is_some_and(|revision| lists(header, &revision.to_string()));
+        if self.if_match.as_ref().is_none_or(is_current) && !self.if_none_match.as_ref().is_some_and(is_current) {
+            return Ok(());
+        }
+        Err(service::Error::Stale(match revision {
+            Some(revision) => format!("It is now at revision {revision}. Read it again, and redo the edit."),
+            None => "It does not exist, or no longer does.".into(),
+        }))
+    }
+
+    /// For a write that never replaces, which is all that `If-None-Match` would ask of it.
+    pub fn only_if_match(self) -> Self {
+        Self { if_none_match: None, ..self }
+    }
+
+    pub fn has(&self, tag: &str) -> bool {
+        self.if_none_match.as_ref().is_some_and(|header| lists(header, tag))
+    }
+}
+
+pub fn etag(tag: impl std::fmt::Display) -> [(HeaderName, String); 1] {
+    [(header::ETAG, format!("\"{tag}\""))]
+}
+
+/// A request's body, up to `LIMIT` bytes.
+pub struct Body<const LIMIT: usize = { limits::POOL_BYTES }> {
+    pub bytes: Bytes,
+    syntax: Syntax,
+}
+
+pub type LargeBody = Body<{ limits::BATCH_BYTES }>;
+
+impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
+        let syntax = syntax_of(request.headers());
+        Ok(Self { bytes: admission::receive(app, request, LIMIT).await?, syntax })
+    }
+}
+
+/// curl labels any body as a form, so only a claim of JSON is believed.
+fn syntax_of(headers: &HeaderMap) -> Syntax {
+    let media_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+    if media_type.is_some_and(|media_type| media_type.trim().to_lowercase().ends_with("json")) {
+        Syntax::Json
+    } else {
+        Syntax::Any
+    }
+}
+
+impl<const LIMIT: usize> Body<LIMIT> {
+    /// Parses the body and hands it to `work`, on another thread if it may be large.
+    pub async fn read<T: Send + 'static>(
+        self,
+        work: impl FnOnce(Document) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let is_small = self.bytes.len() < admission::SMALL_BYTES && !admission::may_have_aliases(&self.bytes);
+        let whole = move || work(Document::from_bytes(&self.bytes, self.syntax)?);
+        if is_small { whole() } else { offload(whole).await? }
+    }
+
+    pub async fn document(self) -> Result<Document, Problem> {
+        self.read(Ok).await
+    }
+
+    /// For a small body of fixed fields.
+    pub async fn typed<T: DeserializeOwned + Send + 'static>(self) -> Result<T, Problem> {
+        self.read(typed).await
+    }
+}
+
+pub fn typed<T: DeserializeOwned>(document: Document) -> Result<T, Problem> {
+    if let Some(duplicate) = document.duplicates.first() {
+        return Err(Problem::invalid(format!("The key at {duplicate} is a duplicate. Keep one.")));
+    }
+    if !document.value.is_object() {
+        return Err(Problem::invalid("The body must be an object."));
+    }
+    serde_path_to_error::deserialize(document.value)
+        .map_err(|cause| Problem::invalid(format!("The body does not fit this route: {cause}.")))
+}

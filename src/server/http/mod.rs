@@ -1,0 +1,97 @@
+//! The HTTP API: a thin caller of the service and the core.
+
+mod admission;
+mod auth;
+mod connections;
+mod extract;
+mod metrics;
+mod observe;
+mod openapi;
+mod pace;
+mod paging;
+mod problem;
+mod routes;
+mod socket;
+mod views;
+mod web;
+
+use std::num::NonZeroU32;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::response::IntoResponse;
+use axum::{Router, middleware};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+
+pub use self::openapi::document as openapi_document;
+use self::problem::Problem;
+use crate::server::service::{Error, MemoryBudget, Service};
+
+/// What the operator allows clients.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Requests a second for each token.
+    pub rate: Option<NonZeroU32>,
+    pub connections: usize,
+    /// For a request's head, and for a pause in a body or in reading a reply.
+    pub client_timeout: Duration,
+    pub idle_timeout: Duration,
+}
+
+/// The service, with what this replica keeps about its own traffic.
+pub struct AppState {
+    service: Arc<Service>,
+    limits: Limits,
+    /// By token id, so it grows no faster than the table of tokens.
+    rate: Option<DefaultKeyedRateLimiter<String>>,
+    connections: MemoryBudget,
+    admission: admission::Admission,
+    metrics: metrics::Metrics,
+}
+
+type App = Arc<AppState>;
+
+impl Deref for AppState {
+    type Target = Service;
+
+    fn deref(&self) -> &Service {
+        &self.service
+    }
+}
+
+/// Serves until `stop`, and then until the open requests have been answered.
+pub async fn serve(listener: TcpListener, service: Arc<Service>, limits: Limits, stop: impl Future<Output = ()>) {
+    let app = Arc::new(AppState {
+        service,
+        limits,
+        rate: limits.rate.map(|rate| RateLimiter::keyed(Quota::per_second(rate))),
+        connections: MemoryBudget::new(limits.connections),
+        admission: admission::Admission::default(),
+        metrics: metrics::Metrics::new().expect("the metrics have valid and distinct names"),
+    });
+    connections::serve(listener, app.clone(), router(app), stop).await;
+}
+
+fn router(app: App) -> Router {
+    let guarded = Router::from(routes::guarded())
+        .method_not_allowed_fallback(problem::wrong_method)
+        .route_layer(middleware::from_fn_with_state(app.clone(), auth::guard));
+    let compression = CompressionLayer::new()
+        .quality(CompressionLevel::Fastest)
+        .compress_when(SizeAbove::new(1024).and(NotForContentType::IMAGES));
+    let panics =
+        CatchPanicLayer::custom(|_| Problem::from(Error::Internal("a handler panicked".into())).into_response());
+    Router::from(routes::open())
+        .merge(web::pages())
+        .method_not_allowed_fallback(problem::wrong_method)
+        .merge(guarded)
+        .fallback(web::asset)
+        // One call, as each call boxes every route once more.
+        .layer((middleware::from_fn_with_state(app.clone(), observe::observe), compression, panics))
+        .with_state(app)
+}

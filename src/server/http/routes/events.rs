@@ -1,0 +1,41 @@
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::server::auth::Role;
+use crate::server::http::auth::{As, Reader};
+use crate::server::http::extract::Query;
+use crate::server::http::paging::{Page, Paging};
+use crate::server::http::{App, Problem};
+use crate::server::store::{Event, EventFilter};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct EventQuery {
+    stack: Option<String>,
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<u32>,
+    cursor: Option<String>,
+}
+
+/// Read the audit log
+///
+/// A token sees the events of its stacks. Only an admin of all stacks sees those of tokens.
+#[utoipa::path(get, path = "/v1/events", tag = "access", params(EventQuery),
+    responses((status = 200, description = "The events, newest first.", body = Page<Event>)))]
+pub async fn list_events(
+    caller: As<Reader>,
+    State(app): State<App>,
+    Query(query): Query<EventQuery>,
+) -> Result<Json<Page<Event>>, Problem> {
+    let paging = Paging { limit: query.limit, cursor: query.cursor };
+    let filter = EventFilter {
+        among: caller.grant.stacks.as_deref(),
+        stack: query.stack.as_deref(),
+        with_tokens: caller.grant.role == Role::Admin,
+    };
+    let events = app.store.events(&filter, &paging.window()?).await?;
+    Ok(Json(paging.page(events, |event| event.id)))
+}

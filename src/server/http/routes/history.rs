@@ -1,0 +1,139 @@
+//! Revisions: reading them, going back to one, and which of them runs.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::pools::{PoolPath, checked, write_pool};
+use super::stacks::StackPath;
+use crate::engine::check::check_stored;
+use crate::server::http::auth::{As, Deployer, Editor, Reader};
+use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query, WriteQuery};
+use crate::server::http::paging::{Page, Paging};
+use crate::server::http::views::{PoolImpact, StoredPool};
+use crate::server::http::{App, Problem};
+use crate::server::service::Error;
+use crate::server::store::{PoolVersion, RevisionEntry, Stamp};
+
+#[derive(Deserialize, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RevisionChoice {
+    #[serde(deserialize_with = "number_or_digits")]
+    #[schema(minimum = 1)]
+    revision: i64,
+}
+
+/// A shell script has the revision as text, from a header.
+fn number_or_digits<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    crate::engine::check::whole_number(&value).ok_or_else(|| serde::de::Error::custom("expected a whole number"))
+}
+
+/// List a pool's revisions
+///
+/// Also those of a pool that was deleted.
+#[utoipa::path(get, path = "/v1/stacks/{stack}/pools/{name}/revisions", tag = "history", params(PoolPath, Paging),
+    responses((status = 200, description = "The revisions at which it changed, newest first.", body = Page<RevisionEntry>)))]
+pub async fn list_revisions(
+    _: As<Reader>,
+    State(app): State<App>,
+    Path(path): Path<PoolPath>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<RevisionEntry>>, Problem> {
+    let entries = app.store.history(&path.stack, &path.name, &paging.window()?).await?;
+    if entries.is_empty() && paging.cursor.is_none() {
+        return Err(path.unknown().into());
+    }
+    Ok(Json(paging.page(entries, |entry| entry.revision)))
+}
+
+async fn version_at(app: &App, stack: &str, name: &str, revision: i64) -> Result<PoolVersion, Error> {
+    let revision = Some(app.revision(stack, Some(revision)).await?);
+    app.store.pool(stack, name, revision).await?.ok_or_else(|| Error::no_pool(stack, name, revision))
+}
+
+/// Read a pool as it stood at a revision
+#[utoipa::path(get, path = "/v1/stacks/{stack}/pools/{name}/revisions/{revision}", tag = "history",
+    params(PoolPath, ("revision" = i64, Path, example = 1)),
+    responses((status = 200, description = "The pool.", body = StoredPool)))]
+pub async fn get_revision(
+    _: As<Reader>,
+    State(app): State<App>,
+    Path((stack, name, revision)): Path<(String, String, i64)>,
+    _: Query<Nothing>,
+) -> Result<Json<StoredPool>, Problem> {
+    Ok(Json(checked(&app, version_at(&app, &stack, &name, revision).await?).await?))
+}
+
+/// Store an earlier version of a pool anew
+///
+/// This also undoes a delete. It is checked and guarded like any other write.
+#[utoipa::path(post, path = "/v1/stacks/{stack}/pools/{name}/rollback", tag = "history", params(PoolPath, WriteQuery, Preconditions),
+    request_body = RevisionChoice, responses((status = 200, description = "Stored.", body = StoredPool, headers(("ETag" = String)))))]
+pub async fn rollback(
+    caller: As<Editor>,
+    State(app): State<App>,
+    Path(path): Path<PoolPath>,
+    Query(query): Query<WriteQuery>,
+    preconditions: Preconditions,
+    body: Body,
+) -> Result<Response, Problem> {
+    let RevisionChoice { revision } = body.typed().await?;
+    let pool = version_at(&app, &path.stack, &path.name, revision).await?.pool;
+    let mut options = query.options(&caller)?;
+    options.stamp.message.get_or_insert_with(|| format!("Roll back to revision {revision}"));
+    let mut response = write_pool(&app, path, options, preconditions, move |_| Ok(check_stored(&pool))).await?;
+    *response.status_mut() = StatusCode::OK;
+    Ok(response)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Span {
+    /// The applied revision by default. 0, or none applied, means that nothing runs yet.
+    from: Option<i64>,
+    /// The newest revision by default.
+    to: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct StackImpact {
+    from: i64,
+    to: i64,
+    /// The pools that differ.
+    pools: Vec<PoolImpact>,
+}
+
+/// Say what applying a revision would do
+#[utoipa::path(get, path = "/v1/stacks/{stack}/impact", tag = "history", params(StackPath, Span),
+    responses((status = 200, description = "The impact.", body = StackImpact)))]
+pub async fn stack_impact(
+    _: As<Reader>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    Query(span): Query<Span>,
+) -> Result<Json<StackImpact>, Problem> {
+    let (from, to, impacts) = app.impact(&path.stack, span.from, span.to).await?;
+    Ok(Json(StackImpact { from, to, pools: PoolImpact::list(impacts) }))
+}
+
+/// Report that a revision has been applied
+///
+/// The last report wins. From the first on, the stack is protected unless its settings say otherwise.
+#[utoipa::path(post, path = "/v1/stacks/{stack}/applied", tag = "history", params(StackPath), request_body = RevisionChoice,
+    responses((status = 200, description = "Noted.", body = RevisionChoice)))]
+pub async fn report_applied(
+    caller: As<Deployer>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    _: Query<Nothing>,
+    body: Body,
+) -> Result<Json<RevisionChoice>, Problem> {
+    let choice: RevisionChoice = body.typed().await?;
+    app.report_applied(&path.stack, choice.revision, &Stamp::now(&caller, None)).await?;
+    Ok(Json(choice))
+}

@@ -1,0 +1,289 @@
+//! A stack's settings, and writes to many of its pools at once.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::base::{Document, Pointer, limits, quoted};
+use crate::engine::capacity::Ceiling;
+use crate::engine::check::{Naming, check_pool, check_settings};
+use crate::engine::write::{Proposal, Snapshot, patched};
+use crate::model::{Finding, Settings};
+use crate::server::http::auth::{Admin, As, Editor, Reader};
+use crate::server::http::extract::{Body, LargeBody, Nothing, Path, Preconditions, Query, WriteQuery, etag, typed};
+use crate::server::http::openapi::{MergePatch, PoolInput, SettingsInput};
+use crate::server::http::paging::{Page, Paging};
+use crate::server::http::views::{PoolImpact, WriteImpact};
+use crate::server::http::{App, Problem};
+use crate::server::service::{Error, WriteOptions};
+use crate::server::store::StackRecord;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct StackPath {
+    #[param(example = "prod", pattern = "^[a-z0-9][a-z0-9_-]{0,62}$")]
+    pub stack: String,
+}
+
+/// A stack's settings. They can be edited and sent back, as input ignores the read-only fields.
+#[derive(Serialize, ToSchema)]
+pub struct StoredStack {
+    name: String,
+    #[serde(flatten)]
+    settings: Settings,
+    /// The newest revision of the stack.
+    revision: i64,
+    /// The revision that CI last reported.
+    applied_revision: Option<i64>,
+    /// What `protected` comes to, where it is left to its default too.
+    is_protected: bool,
+    pool_count: i64,
+    ceiling: Ceiling,
+    #[schema(format = DateTime)]
+    created_at: String,
+    #[schema(format = DateTime)]
+    updated_at: String,
+    updated_by: String,
+    /// Only in the reply to a write. They include each pool that breaks the guardrails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<Vec<Finding>>,
+    /// Only in the reply to a write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings_truncated: Option<bool>,
+    /// Only in the reply to a write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    impact: Option<WriteImpact>,
+}
+
+impl StoredStack {
+    async fn read(app: &App, record: StackRecord) -> Result<Self, Problem> {
+        let ceiling = app.store.ceilings(std::slice::from_ref(&record.name)).await?.remove(&record.name);
+        Ok(Self::new(record, ceiling.unwrap_or_default()))
+    }
+
+    fn new(record: StackRecord, ceiling: Ceiling) -> Self {
+        let StackRecord { name, revision, applied, settings, pool_count, created_at, updated_at, updated_by } = record;
+        let is_protected = settings.is_protected(applied.is_some());
+        Self {
+            name,
+            settings,
+            revision,
+            applied_revision: applied,
+            is_protected,
+            pool_count,
+            ceiling,
+            created_at,
+            updated_at,
+            updated_by,
+            findings: None,
+            findings_truncated: None,
+            impact: None,
+        }
+    }
+}
+
+/// List the stacks
+#[utoipa::path(get, path = "/v1/stacks", tag = "stacks", params(Paging),
+    responses((status = 200, description = "The stacks that the token covers, by name.", body = Page<StoredStack>)))]
+pub async fn list_stacks(
+    caller: As<Reader>,
+    State(app): State<App>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<StoredStack>>, Problem> {
+    let (records, is_cut) = app.store.stacks(caller.grant.stacks.as_deref(), &paging.window()?).await?;
+    let page = paging.cut_page(records, is_cut, |record| record.name.clone());
+    let names: Vec<String> = page.items.iter().map(|record| record.name.clone()).collect();
+    let mut ceilings = app.store.ceilings(&names).await?;
+    Ok(Json(page.map(|record| {
+        let ceiling = ceilings.remove(&record.name).unwrap_or_default();
+        StoredStack::new(record, ceiling)
+    })))
+}
+
+/// Read a stack's settings
+#[utoipa::path(get, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath),
+    responses((status = 200, description = "The stack.", body = StoredStack, headers(("ETag" = String)))))]
+pub async fn get_stack(
+    _: As<Reader>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    _: Query<Nothing>,
+) -> Result<Response, Problem> {
+    let record = app.store.stack(&path.stack).await?.ok_or_else(|| Error::no_stack(&path.stack))?;
+    Ok((etag(record.revision), Json(StoredStack::read(&app, record).await?)).into_response())
+}
+
+/// Create a stack, or replace its settings
+#[utoipa::path(put, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = SettingsInput,
+    responses((status = 200, description = "Replaced.", body = StoredStack), (status = 201, description = "Created.", body = StoredStack)))]
+pub async fn put_stack(
+    caller: As<Admin>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    Query(query): Query<WriteQuery>,
+    preconditions: Preconditions,
+    body: Body,
+) -> Result<Response, Problem> {
+    let document = body.document().await?;
+    write_settings(&app, path.stack, query.options(&caller)?, preconditions, |_| Ok(document)).await
+}
+
+/// Change some of a stack's settings
+#[utoipa::path(patch, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = MergePatch,
+    responses((status = 200, description = "Changed.", body = StoredStack)))]
+pub async fn patch_stack(
+    caller: As<Admin>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    Query(query): Query<WriteQuery>,
+    preconditions: Preconditions,
+    body: Body,
+) -> Result<Response, Problem> {
+    let (patch, unknown) = (body.document().await?, Error::no_stack(&path.stack));
+    let merged =
+        |stored: Option<&Snapshot>| patched(&stored.ok_or(unknown)?.stack().settings, patch).map_err(Error::from);
+    write_settings(&app, path.stack, query.options(&caller)?, preconditions, merged).await
+}
+
+async fn write_settings(
+    app: &App,
+    stack: String,
+    options: WriteOptions,
+    preconditions: Preconditions,
+    document: impl FnOnce(Option<&Snapshot>) -> Result<Document, Error> + Send + 'static,
+) -> Result<Response, Problem> {
+    let (stamp, dry_run) = (options.stamp.clone(), options.dry_run);
+    let earlier = app.store.stack(&stack).await?;
+    let propose = move |stored: Option<&Snapshot>| {
+        preconditions.check(stored.map(|stored| stored.revision))?;
+        Ok(Proposal { settings: Some(check_settings(document(stored)?)), ..Proposal::default() })
+    };
+    let written = app.write(&stack, options, propose).await?;
+    let after = &written.after;
+    let record = match earlier {
+        Some(same) if same.revision == after.revision => same,
+        earlier => StackRecord {
+            name: stack,
+            revision: after.revision,
+            applied: written.head.applied,
+            settings: after.stack().settings.clone(),
+            pool_count: after.stack().pools.len() as i64,
+            created_at: earlier.map_or_else(|| stamp.at.clone(), |earlier| earlier.created_at),
+            updated_at: stamp.at,
+            updated_by: stamp.actor,
+        },
+    };
+    let impact = Some(WriteImpact::new(written.outcome.impacts, None));
+    let view = StoredStack {
+        findings: Some(written.outcome.findings),
+        findings_truncated: Some(written.outcome.findings_truncated),
+        impact,
+        ..StoredStack::read(app, record).await?
+    };
+    let status = if written.head.exists() { StatusCode::OK } else { StatusCode::CREATED };
+    Ok((status, (!dry_run).then(|| etag(after.revision)), Json(view)).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct StackDeletion {
+    revision: i64,
+}
+
+/// Delete a stack that has no pool and no unapplied release
+///
+/// Its counter and history stay. So do its layout, providers and variables, if the applied revision has pools.
+#[utoipa::path(delete, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions),
+    responses((status = 200, description = "Deleted.", body = StackDeletion)))]
+pub async fn delete_stack(
+    caller: As<Admin>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    Query(query): Query<WriteQuery>,
+    preconditions: Preconditions,
+) -> Result<Json<StackDeletion>, Problem> {
+    let unknown = Error::no_stack(&path.stack);
+    let propose = move |stored: Option<&Snapshot>| {
+        preconditions.check(Some(stored.ok_or(unknown)?.revision))?;
+        Ok(Proposal { deletes_stack: true, ..Proposal::default() })
+    };
+    let written = app.write(&path.stack, query.options(&caller)?, propose).await?;
+    Ok(Json(StackDeletion { revision: written.after.revision }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Batch {
+    /// Pools to create or replace. Each needs its name.
+    #[schema(value_type = Option<Vec<PoolInput>>)]
+    #[expect(dead_code, reason = "the pools are cut out first, each with its own duplicate keys")]
+    put: Option<Vec<Value>>,
+    delete: Option<Vec<String>>,
+    /// Pools for Terraform to forget and leave running.
+    release: Option<Vec<String>>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct BatchResult {
+    revision: i64,
+    /// Every pool that the batch names or affects.
+    pools: Vec<PoolImpact>,
+    findings: Vec<Finding>,
+    findings_truncated: bool,
+}
+
+fn read_batch(mut document: Document) -> Result<Proposal, Problem> {
+    let pools = document.take_list(&Pointer::new("/put")).unwrap_or_default();
+    let batch: Batch = typed(document)?;
+    let (delete, release) = (batch.delete.unwrap_or_default(), batch.release.unwrap_or_default());
+    if pools.len().max(delete.len()).max(release.len()) > limits::POOLS_IN_STACK {
+        return Err(Problem::invalid(format!("A stack has at most {} pools.", limits::POOLS_IN_STACK)));
+    }
+    if let Some(name) = delete.iter().find(|name| release.contains(name)) {
+        return Err(Problem::invalid(format!("The batch both deletes and releases {}. Do one.", quoted(name))));
+    }
+    let mut found = 0;
+    let check = |pool| {
+        let mut checked = check_pool(pool, Naming::Required);
+        found += checked.report.findings().len();
+        if found > limits::FINDINGS_IN_BATCH {
+            checked.report.abridge();
+        }
+        checked
+    };
+    let put = pools.into_iter().map(check).collect();
+    Ok(Proposal { put, delete, release, ..Proposal::default() })
+}
+
+/// Write many pools at once
+///
+/// All or nothing, as one revision.
+#[utoipa::path(post, path = "/v1/stacks/{stack}/batch", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = Batch,
+    responses((status = 200, description = "Written.", body = BatchResult, headers(("ETag" = String)))))]
+pub async fn batch(
+    caller: As<Editor>,
+    State(app): State<App>,
+    Path(path): Path<StackPath>,
+    Query(query): Query<WriteQuery>,
+    preconditions: Preconditions,
+    body: LargeBody,
+) -> Result<Response, Problem> {
+    let (options, unknown) = (query.options(&caller)?, Error::no_stack(&path.stack));
+    let (proposal, dry_run) = (body.read(read_batch).await?, options.dry_run);
+    let propose = move |stored: Option<&Snapshot>| {
+        preconditions.check(stored.map(|stored| stored.revision))?;
+        if stored.is_none() && proposal.put.is_empty() { Err(unknown) } else { Ok(proposal) }
+    };
+    let written = app.write(&path.stack, options, propose).await?;
+    let (revision, outcome) = (written.after.revision, written.outcome);
+    let result = BatchResult {
+        revision,
+        pools: PoolImpact::list(outcome.impacts),
+        findings: outcome.findings,
+        findings_truncated: outcome.findings_truncated,
+    };
+    Ok(((!dry_run).then(|| etag(revision)), Json(result)).into_response())
+}

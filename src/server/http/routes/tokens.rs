@@ -1,0 +1,67 @@
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::server::auth::{Caller, Grant};
+use crate::server::http::auth::{Admin, As, Reader};
+use crate::server::http::extract::{Body, Nothing, Path, Query};
+use crate::server::http::paging::{Page, Paging};
+use crate::server::http::{App, Problem};
+use crate::server::store::Token;
+
+/// Say what the calling token allows
+#[utoipa::path(get, path = "/v1/me", tag = "access", responses((status = 200, description = "The token.", body = Caller)))]
+pub async fn whoami(caller: As<Reader>, _: Query<Nothing>) -> Json<Caller> {
+    Json(caller.clone())
+}
+
+/// List the tokens
+#[utoipa::path(get, path = "/v1/tokens", tag = "access", params(Paging),
+    responses((status = 200, description = "The tokens that lie within the caller's stacks.", body = Page<Token>)))]
+pub async fn list_tokens(
+    caller: As<Admin>,
+    State(app): State<App>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Token>>, Problem> {
+    let tokens = app.tokens(&caller, paging.window()?).await?;
+    Ok(Json(paging.page(tokens, |token| token.id.clone())))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct NewToken {
+    #[serde(flatten)]
+    record: Token,
+    /// Shown this once. Only its hash is kept.
+    token: String,
+}
+
+/// Make a token
+///
+/// It can cover no more stacks and last no longer than the caller's.
+#[utoipa::path(post, path = "/v1/tokens", tag = "access", request_body = Grant, responses((status = 201, description = "Made.", body = NewToken)))]
+pub async fn create_token(
+    caller: As<Admin>,
+    State(app): State<App>,
+    _: Query<Nothing>,
+    body: Body,
+) -> Result<Response, Problem> {
+    let (record, secret) = app.create_token(&caller, body.typed().await?).await?;
+    let made = NewToken { record, token: secret.reveal().into() };
+    Ok((StatusCode::CREATED, [(header::CACHE_CONTROL, "no-store")], Json(made)).into_response())
+}
+
+/// Revoke a token
+#[utoipa::path(delete, path = "/v1/tokens/{id}", tag = "access", params(("id" = String, Path)),
+    responses((status = 204, description = "Revoked. Other replicas refuse it within a second.")))]
+pub async fn revoke_token(
+    caller: As<Admin>,
+    State(app): State<App>,
+    Path(id): Path<String>,
+    _: Query<Nothing>,
+) -> Result<StatusCode, Problem> {
+    app.revoke_token(&caller, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,107 @@
+//! The shapes of replies that several routes share.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::engine::capacity::{Guardrails, Summary, read_running};
+use crate::engine::impact::{Action, Impact};
+use crate::engine::{check, write};
+use crate::model::{Finding, Pool};
+use crate::server::store::PoolVersion;
+
+/// A stored pool. It can be edited and sent back, as input ignores the read-only fields.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct StoredPool {
+    #[serde(flatten)]
+    pub pool: Pool,
+    pub stack: String,
+    /// The stack's revision at which the pool last changed.
+    pub revision: i64,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+    #[schema(format = DateTime)]
+    pub updated_at: String,
+    pub updated_by: String,
+    /// The message of that revision.
+    pub message: Option<String>,
+    pub summary: Summary,
+    pub findings: Vec<Finding>,
+    pub findings_truncated: bool,
+    /// Only in the reply to a write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub impact: Option<WriteImpact>,
+}
+
+impl StoredPool {
+    pub fn new(version: PoolVersion, findings: Vec<Finding>, findings_truncated: bool) -> Self {
+        let PoolVersion { stack, pool, live, created_at, entry } = version;
+        let (revision, updated_at, updated_by, message) =
+            (entry.revision, entry.updated_at, entry.updated_by, entry.message);
+        Self {
+            summary: Summary::from_facts(&pool, &read_running(&pool, live.as_ref())),
+            pool,
+            stack,
+            revision,
+            created_at,
+            updated_at,
+            updated_by,
+            message,
+            findings,
+            findings_truncated,
+            impact: None,
+        }
+    }
+
+    /// With its findings under today's rules and guardrails.
+    pub fn checked(version: PoolVersion, guardrails: Option<&Guardrails>) -> Self {
+        let mut report = check::check_stored(&version.pool).report;
+        // A write lets these pass only for a pool that runs.
+        report.excuse_running_pool();
+        if let Some(guardrails) = guardrails {
+            report.extend(write::breaches(guardrails, &version.pool, version.live.as_ref()));
+        }
+        let truncated = report.is_truncated();
+        Self::new(version, report.into_findings(), truncated)
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct PoolImpact {
+    pub name: String,
+    #[serde(flatten)]
+    pub impact: Impact,
+}
+
+impl PoolImpact {
+    pub fn list(impacts: BTreeMap<String, Impact>) -> Vec<Self> {
+        impacts.into_iter().map(|(name, impact)| Self { name, impact }).collect()
+    }
+}
+
+/// The impact on the pool that was written or, where there is no one such pool, on the one that is hit hardest.
+/// `destructive` and `nodes_cycled` are true if they are for any of `pools`.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct WriteImpact {
+    #[serde(flatten)]
+    pub impact: Impact,
+    /// Every pool that the write names or affects.
+    pub pools: Vec<PoolImpact>,
+}
+
+impl WriteImpact {
+    pub fn new(impacts: BTreeMap<String, Impact>, pool: Option<&str>) -> Self {
+        let hardest = || {
+            impacts
+                .values()
+                .max_by_key(|impact| (impact.destructive, impact.nodes_cycled, impact.action != Action::None))
+        };
+        let impact = Impact {
+            destructive: impacts.values().any(|impact| impact.destructive),
+            nodes_cycled: impacts.values().any(|impact| impact.nodes_cycled),
+            ..pool.and_then(|name| impacts.get(name)).or_else(hardest).cloned().unwrap_or_default()
+        };
+        Self { impact, pools: PoolImpact::list(impacts) }
+    }
+}

@@ -1,0 +1,88 @@
+//! Whole stacks at a revision, and the impact between two.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use quick_cache::Weighter;
+
+use super::{ByMemory, Error, Permit, Service, check_revision, offload};
+use crate::base::input::measure;
+use crate::engine::impact::{Impact, Running, compare_stacks};
+use crate::engine::write::{Applied, Snapshot, note_forgotten};
+use crate::model::Stack;
+
+/// In stored JSON: the size from which work on a stack waits its permit, and how much is worked on at once.
+const LARGE_STACK_BYTES: usize = 256 << 10;
+pub const LARGE_STACKS_BYTES: usize = 8 << 20;
+const AROUND_A_SPEC: usize = 2048;
+
+/// Roughly the memory that a stack's pools take.
+pub fn memory(stack: &Stack) -> usize {
+    let pools = stack.pools.values().chain(stack.released.values());
+    pools.map(|pool| AROUND_A_SPEC + pool.description.len() + measure(&pool.spec).0).sum()
+}
+
+impl Weighter<(String, i64), Arc<Snapshot>> for ByMemory {
+    fn weight(&self, _: &(String, i64), snapshot: &Arc<Snapshot>) -> u64 {
+        (AROUND_A_SPEC + memory(snapshot.stack())) as u64
+    }
+}
+
+impl Service {
+    /// Waits until there is memory to work on a whole stack at these revisions. A small one does not wait.
+    pub(super) async fn reserve_memory(&self, stack: &str, revisions: &[Option<i64>]) -> Result<Option<Permit>, Error> {
+        let mut bytes = 0;
+        for revision in revisions.iter().flatten().collect::<BTreeSet<_>>() {
+            bytes += self.store.stored_bytes(stack, *revision).await?;
+        }
+        let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+        if bytes < LARGE_STACK_BYTES { Ok(None) } else { self.large_stacks.wait_for(bytes).await.map(Some) }
+    }
+
+    /// Takes a revision that the stack has had, or 0.
+    pub async fn snapshot(&self, stack: &str, revision: i64) -> Result<Arc<Snapshot>, Error> {
+        if revision == 0 {
+            return Ok(Arc::default());
+        }
+        let load = async {
+            // Parsing thousands of pools would hold up the other requests of this thread.
+            let (store, stack, runtime) = (self.store.clone(), stack.to_owned(), tokio::runtime::Handle::current());
+            Ok(Arc::new(offload(move || runtime.block_on(store.snapshot(&stack, revision))).await??))
+        };
+        self.snapshots.get_or_insert_async(&(stack.to_owned(), revision), load).await
+    }
+
+    pub(super) async fn applied(&self, stack: &str) -> Result<Option<Applied>, Error> {
+        let Some((revision, live)) = self.store.applied(stack).await? else { return Ok(None) };
+        let stack = self.snapshot(stack, revision).await?.stack().clone();
+        Ok(Some(Applied { revision, running: Running { stack, live } }))
+    }
+
+    /// `from` defaults to the applied revision or, if there is none, to 0, at which nothing exists.
+    pub async fn impact(
+        &self,
+        stack: &str,
+        from: Option<i64>,
+        to: Option<i64>,
+    ) -> Result<(i64, i64, BTreeMap<String, Impact>), Error> {
+        let head = self.existing_head(stack).await?;
+        let to = check_revision(stack, head, to.unwrap_or(head.revision))?;
+        let permit = self.reserve_memory(stack, &[from, head.applied, Some(to)]).await?;
+        let applied = self.applied(stack).await?;
+        let (from, running) = match (from, applied) {
+            (from, Some(applied)) if from.is_none_or(|from| from == applied.revision) => {
+                (applied.revision, applied.running)
+            }
+            (None | Some(0), _) => (0, Running::default()),
+            (Some(from), _) => (from, self.snapshot(stack, check_revision(stack, head, from)?).await?.running.clone()),
+        };
+        let target = self.snapshot(stack, to).await?;
+        let compare = move || {
+            let mut impacts = compare_stacks(&running, target.stack());
+            note_forgotten(&running, target.stack(), &mut impacts);
+            (impacts, permit)
+        };
+        let (impacts, _permit) = offload(compare).await?;
+        Ok((from, to, impacts))
+    }
+}

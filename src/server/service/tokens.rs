@@ -1,0 +1,100 @@
+//! Checks, makes and revokes tokens.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Error, Service};
+use crate::server::auth::{Caller, Grant, Secret, random};
+use crate::server::store::{Stamp, Token, Window};
+
+/// How long another replica's revocation can go unnoticed.
+const MEMORY: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub struct Remembered {
+    caller: Arc<Caller>,
+    looked_up: Instant,
+}
+
+impl Service {
+    pub async fn authenticate(&self, secret: &Secret) -> Result<Option<Arc<Caller>>, Error> {
+        // Hashes are compared, so timing tells nothing of the token.
+        let hash = secret.hash();
+        if let Some((_, admin)) = self.admin.as_ref().filter(|(known, _)| *known == hash) {
+            return Ok(Some(admin.clone()));
+        }
+        let mut caller =
+            self.callers.get(&hash).filter(|known| known.looked_up.elapsed() < MEMORY).map(|known| known.caller);
+        if caller.is_none() {
+            let looked_up = Instant::now();
+            caller = self
+                .store
+                .token_by_hash(&hash)
+                .await?
+                .map(|token| Arc::new(Caller { id: token.id, grant: token.grant }));
+            if let Some(caller) = &caller {
+                self.callers.insert(hash, Remembered { caller: caller.clone(), looked_up });
+            }
+        }
+        Ok(caller.filter(|caller| !caller.grant.has_expired()))
+    }
+
+    pub async fn create_token(&self, caller: &Caller, grant: Grant) -> Result<(Token, Secret), Error> {
+        if let Some(fault) = grant.fault() {
+            return Err(Error::Invalid(fault.into()));
+        }
+        if !caller.grant.covers_stacks_of(&grant) {
+            return Err(Error::Forbidden(
+                "This token is limited to some stacks, so a token that it makes must name stacks among those.".into(),
+            ));
+        }
+        if !caller.grant.outlasts(&grant) {
+            return Err(Error::Forbidden(
+                "This token expires, so a token that it makes needs an expires_at that is no later.".into(),
+            ));
+        }
+        let no_randomness = |cause: getrandom::Error| Error::Internal(cause.to_string());
+        let (id, secret) =
+            (hex::encode(random::<12>().map_err(no_randomness)?), Secret::generate().map_err(no_randomness)?);
+        let token = self.add_token(id, grant, &secret, caller).await?;
+        Ok((token.ok_or_else(|| Error::Internal("a random token id was taken".into()))?, secret))
+    }
+
+    /// `None` if the id is taken.
+    pub async fn add_token(
+        &self,
+        id: String,
+        grant: Grant,
+        secret: &Secret,
+        maker: &Caller,
+    ) -> Result<Option<Token>, Error> {
+        let stamp = Stamp::now(maker, None);
+        let token = Token { id, grant, created_at: stamp.at.clone(), created_by: stamp.actor.clone() };
+        Ok(self.store.add_token(&token, &secret.hash(), &stamp).await?.then_some(token))
+    }
+
+    /// A limited admin sees only the tokens that lie within its own stacks.
+    pub async fn tokens(&self, caller: &Caller, mut window: Window<String>) -> Result<Vec<Token>, Error> {
+        let mut visible = Vec::new();
+        while (visible.len() as i64) < window.limit {
+            let batch = self.store.tokens(&window).await?;
+            let Some(last) = batch.last() else { break };
+            window.after = Some(last.id.clone());
+            visible.extend(batch.into_iter().filter(|token| caller.grant.covers_stacks_of(&token.grant)));
+        }
+        Ok(visible)
+    }
+
+    pub async fn revoke_token(&self, caller: &Caller, id: &str) -> Result<(), Error> {
+        let unknown = || Error::NotFound("There is no such token.".into());
+        let token = self
+            .store
+            .token(id)
+            .await?
+            .filter(|token| caller.grant.covers_stacks_of(&token.grant))
+            .ok_or_else(unknown)?;
+        let revoked = self.store.revoke_token(&token, &Stamp::now(caller, None)).await?;
+        self.callers.clear();
+        revoked.then_some(()).ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,227 @@
+//! The whole database as JSON lines that either type of database can read: a header, a line for each row, and an end
+//! marker with the digest of all before it.
+
+use std::io::{self, BufRead, Read, Write};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::pools::{NEVER, index};
+use super::sql::{Sql, Transaction, sql};
+use super::{Error, Store};
+use crate::engine::write::PoolAction;
+
+/// Goes up when an earlier release could no longer restore a backup whole. Every earlier format stays readable.
+const FORMAT: u64 = 1;
+/// Keeps a large file of another sort from being read into memory.
+const LONGEST_HEADER: u64 = 4096;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error("it is not a Poolsmith backup")]
+    Foreign,
+    #[error("it was written by a newer release of Poolsmith (format {0}); restore it with that release or a later one")]
+    TooNew(u64),
+    #[error("it is cut short: the end marker is missing")]
+    Cut,
+    #[error("it is damaged at or before line {0}")]
+    Damaged(u64),
+    #[error("the database is not empty; restore into a new one, before any server starts on it")]
+    NotEmpty,
+    #[error(transparent)]
+    Store(#[from] Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    poolsmith_backup: u64,
+    #[serde(default)]
+    release: String,
+}
+
+/// Declares each table once: its row, how it is read, and how it is put back.
+macro_rules! tables {
+    ($($row:ident in $table:literal by $key:literal { $($column:ident: $type:ty),* $(,)? })*) => {
+        $(
+            #[derive(Serialize, Deserialize)]
+            #[serde(deny_unknown_fields)]
+            struct $row { $($column: $type),* }
+        )*
+
+        #[derive(Serialize, Deserialize)]
+        enum Line {
+            $(#[serde(rename = $table)] $row($row),)*
+            #[serde(rename = "end")]
+            End { sha256: String },
+        }
+
+        const TABLES: &[&str] = &[$($table),*];
+
+        impl Line {
+            fn into_insert(self) -> Option<Sql> {
+                match self {
+                    $(Self::$row(row) => Some(
+                        sql!(concat!("INSERT INTO ", $table, " (", stringify!($($column),*), ") VALUES"))
+                            .row([$(row.$column.into()),*])
+                    ),)*
+                    Self::End { .. } => None,
+                }
+            }
+        }
+
+        async fn write_rows(from: &mut Transaction, to: &mut Lines<impl Write>) -> Result<(), BackupError> {
+            $(
+                let query = sql!(concat!("SELECT ", stringify!($($column),*), " FROM ", $table, " ORDER BY ", $key));
+                let mut rows = from.fetch(query);
+                while let Some(row) = rows.next().await? {
+                    to.write(&Line::$row($row { $($column: row.get(stringify!($column))?),* }))?;
+                }
+                drop(rows);
+            )*
+            Ok(())
+        }
+    };
+}
+
+// A table comes after those that it refers to. pool_index is left out, as it follows from pool_versions.
+tables! {
+    StackRow in "stacks" by "name" {
+        name: String, revision: i64, deleted: i64, created_at: String, applied: Option<i64>, applied_live: String,
+    }
+    RevisionRow in "revisions" by "stack, revision" {
+        stack: String, revision: i64, created_at: String, author: String, message: Option<String>,
+        settings: Option<String>, settings_revision: i64, constraints: String, pool_count: i64,
+    }
+    VersionRow in "pool_versions" by "stack, name, revision" {
+        stack: String, name: String, revision: i64, superseded: i64, action: String, pool: String,
+        live: Option<String>, created_at: String,
+    }
+    TokenRow in "tokens" by "id" {
+        id: String, hash: String, name: String, role: String, stacks: Option<String>, expires_at: Option<String>,
+        created_at: String, created_by: String, revoked_at: Option<String>,
+    }
+    EventRow in "events" by "id" {
+        id: i64, at: String, actor: String, token_id: String, action: String, stack: Option<String>,
+        pool: Option<String>, revision: Option<i64>, message: Option<String>,
+    }
+}
+
+struct Lines<W> {
+    file: W,
+    digest: Sha256,
+    count: u64,
+}
+
+impl<W: Write> Lines<W> {
+    fn write(&mut self, line: &impl Serialize) -> Result<(), BackupError> {
+        let mut bytes = serde_json::to_vec(line).map_err(Error::from)?;
+        bytes.push(b'\n');
+        self.digest.update(&bytes);
+        self.count += 1;
+        Ok(self.file.write_all(&bytes)?)
+    }
+}
+
+/// A backup whose header has been checked.
+pub struct Backup<R> {
+    file: R,
+    digest: Sha256,
+    line_number: u64,
+}
+
+impl<R: BufRead> Backup<R> {
+    pub fn open(mut file: R) -> Result<Self, BackupError> {
+        let mut first = Vec::new();
+        file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut first)?;
+        match serde_json::from_slice::<Header>(&first).map_err(|_| BackupError::Foreign)?.poolsmith_backup {
+            newer if newer > FORMAT => Err(BackupError::TooNew(newer)),
+            _ => Ok(Self { file, digest: Sha256::new_with_prefix(&first), line_number: 1 }),
+        }
+    }
+
+    /// `None` at the end of a backup that is whole.
+    fn next_row(&mut self) -> Result<Option<Line>, BackupError> {
+        let mut bytes = Vec::new();
+        self.file.read_until(b'\n', &mut bytes)?;
+        self.line_number += 1;
+        if !bytes.ends_with(b"\n") {
+            return Err(BackupError::Cut);
+        }
+        let line = serde_json::from_slice(&bytes).map_err(|_| self.damaged())?;
+        if let Line::End { sha256 } = line {
+            let is_whole = sha256 == hex::encode(self.digest.clone().finalize()) && self.file.fill_buf()?.is_empty();
+            return if is_whole { Ok(None) } else { Err(self.damaged()) };
+        }
+        self.digest.update(&bytes);
+        Ok(Some(line))
+    }
+
+    fn damaged(&self) -> BackupError {
+        BackupError::Damaged(self.line_number)
+    }
+}
+
+impl Store {
+    /// Writes the database as it stood at one moment, and holds up no writer. Gives the number of rows.
+    pub async fn back_up(&self, file: impl Write) -> Result<u64, BackupError> {
+        let mut lines = Lines { file, digest: Sha256::new(), count: 0 };
+        lines.write(&Header { poolsmith_backup: FORMAT, release: env!("CARGO_PKG_VERSION").into() })?;
+        write_rows(&mut self.readers.begin_snapshot().await?, &mut lines).await?;
+        let rows = lines.count - 1;
+        lines.write(&Line::End { sha256: hex::encode(lines.digest.clone().finalize()) })?;
+        lines.file.flush()?;
+        Ok(rows)
+    }
+
+    /// Fills an empty database, or leaves it as it was. Gives the number of rows.
+    pub async fn restore(&self, mut backup: Backup<impl BufRead>) -> Result<u64, BackupError> {
+        let mut transaction = self.writers.begin().await?;
+        let is_postgres = matches!(transaction, Transaction::Postgres(..));
+        for table in TABLES {
+            if is_postgres {
+                transaction
+                    .run(sql!("LOCK TABLE").then(table, Vec::new()).then("IN EXCLUSIVE MODE", Vec::new()))
+                    .await?;
+            }
+            let count = sql!("SELECT count(*) AS found FROM").then(table, Vec::new());
+            if transaction.fetch(count).first(|row| row.get::<i64>("found")).await? != Some(0) {
+                return Err(BackupError::NotEmpty);
+            }
+        }
+        let mut rows = 0;
+        while let Some(line) = backup.next_row()? {
+            let listing = listing(&line).map_err(|_| backup.damaged())?;
+            for statement in line.into_insert().into_iter().chain(listing) {
+                transaction.run(statement).await.map_err(|error| match error {
+                    Error::Failed(sqlx::Error::Database(cause)) if cause.kind() != sqlx::error::ErrorKind::Other => {
+                        backup.damaged()
+                    }
+                    other => other.into(),
+                })?;
+            }
+            rows += 1;
+        }
+        if is_postgres {
+            // SQLite moves its counter by itself.
+            transaction.run(sql!("SELECT setval(pg_get_serial_sequence('events', 'id'), max(id)) FROM events")).await?;
+        }
+        transaction.commit().await?;
+        Ok(rows)
+    }
+}
+
+/// The entry in pool_index that a line calls for, if any.
+fn listing(line: &Line) -> Result<Option<Sql>, Error> {
+    match line {
+        Line::VersionRow(row)
+            if row.superseded == NEVER
+                && serde_json::from_value::<PoolAction>(row.action.clone().into())?.keeps_pool() =>
+        {
+            let live = row.live.as_deref().map(serde_json::from_str).transpose()?;
+            index(&row.stack, row.revision, &serde_json::from_str(&row.pool)?, live.as_ref()).map(Some)
+        }
+        _ => Ok(None),
+    }
+}

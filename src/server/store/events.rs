@@ -1,0 +1,107 @@
+//! The audit log. Each write adds to it in its own transaction.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::pools::NEVER;
+use super::sql::{Row, Sql, sql};
+use super::{Error, Store, Window};
+use crate::server::auth::Caller;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Event {
+    pub id: i64,
+    #[schema(format = DateTime)]
+    pub at: String,
+    /// The name of the token that acted.
+    pub actor: String,
+    pub token_id: String,
+    /// `pool.create`, `pool.update`, `pool.delete`, `pool.release`, `stack.settings`, `stack.delete`,
+    /// `stack.applied`, `token.create` or `token.revoke`.
+    pub action: String,
+    pub stack: Option<String>,
+    pub pool: Option<String>,
+    pub revision: Option<i64>,
+    pub message: Option<String>,
+}
+
+fn event(row: &Row) -> Result<Event, Error> {
+    Ok(Event {
+        id: row.get("id")?,
+        at: row.get("at")?,
+        actor: row.get("actor")?,
+        token_id: row.get("token_id")?,
+        action: row.get("action")?,
+        stack: row.get("stack")?,
+        pool: row.get("pool")?,
+        revision: row.get("revision")?,
+        message: row.get("message")?,
+    })
+}
+
+/// Who writes, when and why.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub at: String,
+    pub actor: String,
+    pub token_id: String,
+    pub message: Option<String>,
+}
+
+impl Stamp {
+    pub fn now(caller: &Caller, message: Option<String>) -> Self {
+        Self {
+            at: format!("{:.3}", Timestamp::now()),
+            actor: caller.grant.name.clone(),
+            token_id: caller.id.clone(),
+            message,
+        }
+    }
+
+    pub(super) fn event(&self, action: &str, stack: Option<&str>, pool: Option<&str>, revision: Option<i64>) -> Sql {
+        sql!(
+            "INSERT INTO events (at, actor, token_id, action, stack, pool, revision, message) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            &self.at,
+            &self.actor,
+            &self.token_id,
+            action,
+            stack,
+            pool,
+            revision,
+            self.message.as_deref(),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct EventFilter<'a> {
+    /// The stacks that the caller may see.
+    pub among: Option<&'a [String]>,
+    pub stack: Option<&'a str>,
+    pub with_tokens: bool,
+}
+
+impl Store {
+    pub async fn has_events(&self) -> Result<bool, Error> {
+        Ok(self.readers.fetch(sql!("SELECT id FROM events LIMIT 1")).next().await?.is_some())
+    }
+
+    /// Each revision that CI has reported.
+    pub(super) async fn ever_applied(&self, stack: &str) -> Result<BTreeSet<i64>, Error> {
+        let query = sql!("SELECT DISTINCT revision FROM events WHERE stack = ? AND action = 'stack.applied'", stack);
+        Ok(self.readers.fetch(query).all(|row| row.get::<i64>("revision")).await?.into_iter().collect())
+    }
+
+    /// Newest first.
+    pub async fn events(&self, filter: &EventFilter<'_>, window: &Window<i64>) -> Result<Vec<Event>, Error> {
+        let query = sql!("SELECT * FROM events WHERE id < ?", window.after.unwrap_or(NEVER))
+            .and_among("stack", filter.among)
+            .and("stack = ?", filter.stack)
+            .then(if filter.with_tokens { "" } else { "AND stack IS NOT NULL" }, Vec::new())
+            .then("ORDER BY id DESC LIMIT ?", vec![window.limit.into()]);
+        self.readers.fetch(query).all(event).await
+    }
+}

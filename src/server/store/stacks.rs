@@ -1,0 +1,179 @@
+//! Reads stacks. All but a `Head` is read at a revision, and so never changes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::sql::{Row, sql};
+use super::{Error, Store, Window};
+use crate::engine::capacity::{Ceiling, Guardrails, Uncounted};
+use crate::engine::impact::Running;
+use crate::engine::write::{Origin, PoolAction, Snapshot};
+use crate::model::{Settings, Stack};
+
+/// Where a stack stands now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Head {
+    /// 0 for a stack that has never been written.
+    pub revision: i64,
+    pub applied: Option<i64>,
+    is_deleted: bool,
+}
+
+impl Head {
+    pub(super) fn from_row(row: &Row) -> Result<Self, Error> {
+        Ok(Self {
+            revision: row.get("revision")?,
+            applied: row.get("applied")?,
+            is_deleted: row.get::<i64>("deleted")? != 0,
+        })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.revision > 0 && !self.is_deleted
+    }
+}
+
+/// What surrounds the pools at one revision.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub settings: Settings,
+    pub settings_revision: i64,
+    pub constraints: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StackRecord {
+    pub name: String,
+    pub revision: i64,
+    pub applied: Option<i64>,
+    pub settings: Settings,
+    pub pool_count: i64,
+    pub created_at: String,
+    pub updated_at: String,
+    pub updated_by: String,
+}
+
+const STACKS: &str = "
+    SELECT s.name, s.revision, s.applied, kept.settings, r.pool_count, s.created_at,
+        r.created_at AS updated_at, r.author
+    FROM stacks s
+    JOIN revisions r ON r.stack = s.name AND r.revision = s.revision
+    JOIN revisions kept ON kept.stack = s.name AND kept.revision = r.settings_revision
+    WHERE s.deleted = 0";
+
+fn record(row: &Row) -> Result<StackRecord, Error> {
+    Ok(StackRecord {
+        name: row.get("name")?,
+        revision: row.get("revision")?,
+        applied: row.get("applied")?,
+        settings: row.json("settings")?,
+        pool_count: row.get("pool_count")?,
+        created_at: row.get("created_at")?,
+        updated_at: row.get("updated_at")?,
+        updated_by: row.get("author")?,
+    })
+}
+
+fn ceiling(row: &Row) -> Result<(String, Ceiling), Error> {
+    let pools: i64 = row.get("pools")?;
+    let uncounted = |known| row.get::<i64>(known).map(|known| pools - known);
+    let uncounted = Uncounted {
+        nodes: uncounted("with_nodes")?,
+        vcpus: uncounted("with_vcpus")?,
+        memory_gib: uncounted("with_memory")?,
+        gpus: uncounted("with_gpus")?,
+    };
+    let [nodes, vcpus, memory_mib, gpus] = ["nodes", "vcpus", "memory_mib", "gpus"].map(|sum| row.get::<i64>(sum));
+    let memory_gib = memory_mib? as f64 / 1024.0;
+    Ok((row.get("stack")?, Ceiling { nodes: nodes?, vcpus: vcpus?, memory_gib, gpus: gpus?, uncounted }))
+}
+
+impl Store {
+    pub async fn head(&self, stack: &str) -> Result<Head, Error> {
+        let found = self.readers.fetch(sql!("SELECT revision, applied, deleted FROM stacks WHERE name = ?", stack));
+        Ok(found.first(Head::from_row).await?.unwrap_or_default())
+    }
+
+    /// The applied revision, and what its pools have beyond their specs.
+    pub async fn applied(&self, stack: &str) -> Result<Option<(i64, BTreeMap<String, Arc<Value>>)>, Error> {
+        let query = sql!("SELECT applied, applied_live FROM stacks WHERE name = ? AND applied IS NOT NULL", stack);
+        self.readers.fetch(query).first(|row| Ok((row.get("applied")?, row.json("applied_live")?))).await
+    }
+
+    pub async fn stack(&self, name: &str) -> Result<Option<StackRecord>, Error> {
+        self.readers.fetch(sql!(STACKS).and("s.name = ?", Some(name))).first(record).await
+    }
+
+    /// Also says whether stacks were left out for their size.
+    pub async fn stacks(
+        &self,
+        among: Option<&[String]>,
+        window: &Window<String>,
+    ) -> Result<(Vec<StackRecord>, bool), Error> {
+        let query = sql!(STACKS).and_among("s.name", among).and("s.name > ?", window.after.as_ref());
+        let query = query.then("ORDER BY s.name LIMIT ?", vec![window.limit.into()]);
+        self.readers.fetch(query).page("settings", record).await
+    }
+
+    /// The guardrails of those stacks that exist.
+    pub async fn guardrails(&self, stacks: &[String]) -> Result<BTreeMap<String, Guardrails>, Error> {
+        let rows = self.readers.fetch(sql!(STACKS).and_among("s.name", Some(stacks))).all(record).await?;
+        Ok(rows.into_iter().map(|record| (record.name, record.settings.guardrails)).collect())
+    }
+
+    /// The ceilings of those stacks that have pools. This reads an index, and no pool.
+    pub async fn ceilings(&self, stacks: &[String]) -> Result<BTreeMap<String, Ceiling>, Error> {
+        let query = sql!(
+            "SELECT stack, count(*) AS pools,
+                 CAST(coalesce(sum(nodes), 0) AS BIGINT) AS nodes, count(nodes) AS with_nodes,
+                 CAST(coalesce(sum(vcpus), 0) AS BIGINT) AS vcpus, count(vcpus) AS with_vcpus,
+                 CAST(coalesce(sum(memory_mib), 0) AS BIGINT) AS memory_mib, count(memory_mib) AS with_memory,
+                 CAST(coalesce(sum(gpus), 0) AS BIGINT) AS gpus, count(gpus) AS with_gpus
+             FROM pool_index WHERE 1 = 1"
+        );
+        let query = query.and_among("stack", Some(stacks)).then("GROUP BY stack", Vec::new());
+        Ok(self.readers.fetch(query).all(ceiling).await?.into_iter().collect())
+    }
+
+    pub async fn frame(&self, stack: &str, revision: i64) -> Result<Frame, Error> {
+        let query = sql!(
+            "SELECT kept.settings, r.settings_revision, r.constraints FROM revisions r
+             JOIN revisions kept ON kept.stack = r.stack AND kept.revision = r.settings_revision
+             WHERE r.stack = ? AND r.revision = ?",
+            stack,
+            revision
+        );
+        let row = self.readers.fetch(query).next().await?.ok_or(sqlx::Error::RowNotFound)?;
+        Ok(Frame {
+            settings: row.json("settings")?,
+            settings_revision: row.get("settings_revision")?,
+            constraints: row.json("constraints")?,
+        })
+    }
+
+    /// The whole stack at a revision that exists.
+    pub async fn snapshot(&self, stack: &str, revision: i64) -> Result<Snapshot, Error> {
+        let Frame { settings, settings_revision, constraints } = self.frame(stack, revision).await?;
+        let query = sql!(
+            "SELECT name, revision, action, pool, live, created_at FROM pool_versions
+             WHERE stack = ? AND superseded > ? AND revision <= ? AND action <> 'delete'",
+            stack,
+            revision,
+            revision
+        );
+        let mut rows = self.readers.fetch(query);
+        let mut running = Running { stack: Stack { settings, constraints, ..Stack::default() }, ..Running::default() };
+        let mut origins = BTreeMap::new();
+        while let Some(row) = rows.next().await? {
+            let name: String = row.get("name")?;
+            let is_released = row.word::<PoolAction>("action")? == PoolAction::Release;
+            let pools = if is_released { &mut running.stack.released } else { &mut running.stack.pools };
+            pools.insert(name.clone(), row.json("pool")?);
+            running.live.extend(row.json::<Option<_>>("live")?.map(|live| (name.clone(), live)));
+            origins.insert(name, Origin { revision: row.get("revision")?, created_at: row.get("created_at")? });
+        }
+        Ok(Snapshot { revision, settings_revision, running, origins })
+    }
+}

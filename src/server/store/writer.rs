@@ -1,0 +1,125 @@
+//! Writes a stack while holding its lock.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::pools::{NEVER, index};
+use super::sql::{Transaction, sql};
+use super::{Error, Head, Stamp, Store, to_json, to_word};
+use crate::engine::write::{NewVersion, Revision};
+
+/// The only writer of one stack, on any replica. Dropping it writes nothing.
+pub struct StackWriter {
+    transaction: Transaction,
+    stack: String,
+    pub head: Head,
+}
+
+impl Store {
+    pub async fn lock(&self, stack: &str) -> Result<StackWriter, Error> {
+        let mut transaction = self.writers.begin().await?;
+        // The update changes nothing. It takes the row's lock whether or not the row was there.
+        let lock = sql!(
+            "INSERT INTO stacks (name, revision, deleted, created_at, applied_live) VALUES (?, 0, 1, '', '{}')
+             ON CONFLICT (name) DO UPDATE SET revision = stacks.revision RETURNING revision, applied, deleted",
+            stack
+        );
+        let head = transaction.fetch(lock).first(Head::from_row).await?.ok_or(sqlx::Error::RowNotFound)?;
+        Ok(StackWriter { transaction, stack: stack.into(), head })
+    }
+}
+
+impl StackWriter {
+    pub async fn commit(mut self, revision: &Revision, stamp: &Stamp) -> Result<(), Error> {
+        let (snapshot, number) = (&revision.snapshot, revision.snapshot.revision);
+        let stack = &snapshot.running.stack;
+        let settings = (snapshot.settings_revision == number).then(|| to_json(&stack.settings)).transpose()?;
+        let advance = sql!(
+            "UPDATE stacks SET revision = ?, deleted = ?, created_at = CASE WHEN deleted = 1 THEN ? ELSE created_at END WHERE name = ?",
+            number,
+            i64::from(revision.deletes_stack),
+            &stamp.at,
+            &self.stack
+        );
+        let record = sql!(
+            "INSERT INTO revisions (stack, revision, created_at, author, message, settings, settings_revision, constraints, pool_count)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            &self.stack,
+            number,
+            &stamp.at,
+            &stamp.actor,
+            stamp.message.as_deref(),
+            settings,
+            snapshot.settings_revision,
+            to_json(&stack.constraints)?,
+            i64::try_from(stack.pools.len()).unwrap_or(i64::MAX),
+        );
+        self.transaction.run(advance).await?;
+        self.transaction.run(record).await?;
+        for version in &revision.versions {
+            self.add_version(version, number, stamp).await?;
+        }
+        if revision.deletes_stack || revision.writes_settings {
+            let action = if revision.deletes_stack { "stack.delete" } else { "stack.settings" };
+            self.transaction.run(stamp.event(action, Some(&self.stack), None, Some(number))).await?;
+        }
+        self.transaction.commit().await
+    }
+
+    async fn add_version(&mut self, version: &NewVersion, revision: i64, stamp: &Stamp) -> Result<(), Error> {
+        let (stack, name, action) = (&self.stack, &version.pool.name, to_word(&version.action)?);
+        let statements = [
+            // Going by the newest revision keeps this to one row, however long the history is.
+            sql!(
+                "UPDATE pool_versions SET superseded = ? WHERE stack = ? AND name = ?
+                 AND revision = (SELECT max(revision) FROM pool_versions WHERE stack = ? AND name = ?)",
+                revision,
+                stack,
+                name,
+                stack,
+                name
+            ),
+            sql!(
+                "INSERT INTO pool_versions (stack, name, revision, superseded, action, pool, live, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                stack,
+                name,
+                revision,
+                NEVER,
+                &action,
+                to_json(&version.pool)?,
+                version.live.as_ref().map(to_json).transpose()?,
+                &version.created_at,
+            ),
+            sql!("DELETE FROM pool_index WHERE stack = ? AND name = ?", stack, name),
+            stamp.event(&format!("pool.{action}"), Some(stack), Some(name), Some(revision)),
+        ];
+        let listing = version
+            .action
+            .keeps_pool()
+            .then(|| index(stack, revision, &version.pool, version.live.as_deref()))
+            .transpose()?;
+        for statement in statements.into_iter().chain(listing) {
+            self.transaction.run(statement).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn mark_applied(
+        mut self,
+        revision: i64,
+        live: &BTreeMap<String, Arc<Value>>,
+        stamp: &Stamp,
+    ) -> Result<(), Error> {
+        let update = sql!(
+            "UPDATE stacks SET applied = ?, applied_live = ? WHERE name = ?",
+            revision,
+            to_json(live)?,
+            &self.stack
+        );
+        self.transaction.run(update).await?;
+        self.transaction.run(stamp.event("stack.applied", Some(&self.stack), None, Some(revision))).await?;
+        self.transaction.commit().await
+    }
+}

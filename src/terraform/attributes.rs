@@ -1,0 +1,200 @@
+//! Turns an instance's attributes into the arguments that plan no change against them.
+//!
+//! The providers write `""`, `0`, `false` and `[]` to state for what was never set, and plan no change between those
+//! and an absent argument, unless the argument has a default. An argument that is computed keeps its value while it
+//! is absent, so leaving one out never plans a change either.
+
+use serde_json::{Map, Value};
+
+use super::draft::{Draft, SecretVariables};
+use super::json::Json;
+use super::notes::{Location, Notes};
+use super::rules::{NOT_CARRIED, UNCERTAIN};
+use super::snapshot::{Instance, is_within};
+use crate::base::expr::holds_marker;
+use crate::base::{Pointer, all_of, quoted};
+use crate::engine::check;
+use crate::engine::check::Naming;
+use crate::model::{Argument, Finding, Kind, Nesting, Presence, is_zero};
+
+/// How many changes are tried to make a pool pass its rules. Each takes a whole check.
+const MOST_TRIALS: usize = 8;
+
+pub fn fill(
+    draft: &mut Draft,
+    kind: &Kind,
+    instance: &Instance<'_>,
+    secret_variables: &mut SecretVariables,
+    notes: &mut Notes,
+) {
+    let Some(attributes) = instance.attributes else { return };
+    let paths = kind.spec().descendants().into_iter().map(|argument| argument.path.as_str());
+    let is_marked = |path: &&str| instance.sensitive.iter().any(|mark| is_within(mark, path) || is_within(path, mark));
+    let marked = paths.filter(is_marked).collect();
+    let mut sieve = Sieve { draft, instance, marked, secret_variables, notes, zeros: Vec::new(), computed: Vec::new() };
+    let spec = sieve.block(attributes, kind.spec(), &Pointer::new("/spec"));
+    sieve.draft.document.value["spec"] = spec.into();
+    sieve.settle();
+}
+
+struct Sieve<'s, 'a> {
+    draft: &'s mut Draft,
+    instance: &'s Instance<'a>,
+    /// The paths of the arguments that got their value from something sensitive.
+    marked: Vec<&'s str>,
+    secret_variables: &'s mut SecretVariables,
+    notes: &'s mut Notes,
+    /// The empty values that were left out, and could as well be there.
+    zeros: Vec<(Pointer, Value)>,
+    /// The computed values that were kept, and could as well be left out.
+    computed: Vec<Pointer>,
+}
+
+impl Sieve<'_, '_> {
+    fn place(&mut self, pointer: &Pointer, json: Json<'_>) -> Location {
+        let at = Location { file: self.instance.file, span: json.entry_span() };
+        self.draft.places.insert(pointer.clone(), &at);
+        at
+    }
+
+    fn block(&mut self, json: Json<'_>, block: &Argument, at: &Pointer) -> Map<String, Value> {
+        let mut kept = Map::new();
+        for (name, given) in json.members().filter(|(_, given)| !given.is_null()) {
+            let pointer = at.key(&name);
+            match block.arguments.get(&name) {
+                Some(argument) if argument.presence == Presence::Output => {}
+                // tags_all is the provider's sum of tags and its own default tags.
+                Some(_) if name.strip_suffix("_all").is_some_and(|own| block.arguments.contains_key(own)) => {
+                    self.note_provider_defaults(&name, given, json, &pointer);
+                }
+                Some(argument) => kept.extend(self.argument(given, argument, &pointer).map(|value| (name, value))),
+                None if given.value().is_some_and(|value| is_zero(&value)) => {}
+                None => {
+                    self.place(&pointer, given);
+                    let message = format!(
+                        "{} is from another version of the provider, and is left out. If the plan changes it, add it \
+                         and waive unknown-argument.",
+                        quoted(&name)
+                    );
+                    self.draft.note(self.notes, &UNCERTAIN, &pointer, message);
+                }
+            }
+        }
+        drop_conflicts(&mut kept, block);
+        kept
+    }
+
+    fn argument(&mut self, json: Json<'_>, argument: &Argument, pointer: &Pointer) -> Option<Value> {
+        let at = self.place(pointer, json);
+        let value = if argument.is_block() { self.blocks(json, argument, pointer)? } else { json.value()? };
+        let is_computed = argument.presence == Presence::Computed;
+        // A block with nothing in it is still a block, unless the provider put it there.
+        let is_empty = is_zero(&value) && (!argument.is_block() || is_computed || argument.name == "timeouts");
+        if is_empty && argument.presence != Presence::Required && !overrides_default(&value, argument) {
+            self.zeros.push((pointer.clone(), value));
+            return None;
+        }
+        if is_computed {
+            self.computed.push(pointer.clone());
+        }
+        if argument.is_block() {
+            return Some(value);
+        }
+        if argument.sensitive || self.marked.contains(&argument.path.as_str()) {
+            return Some(self.secret_variables.replace(&self.draft.name, pointer, &at, self.notes));
+        }
+        if holds_marker(&value) {
+            self.draft.note(self.notes, &NOT_CARRIED, pointer, "A key here would be read as an expression.");
+            return None;
+        }
+        Some(value)
+    }
+
+    fn blocks(&mut self, json: Json<'_>, argument: &Argument, pointer: &Pointer) -> Option<Value> {
+        let given: Vec<_> = json.items().chain(json.is_object().then_some(json)).collect();
+        match given[..] {
+            [] => None,
+            [only] if argument.ty.nesting == Nesting::One => Some(self.block(only, argument, pointer).into()),
+            _ => Some(Value::from_iter(given.iter().enumerate().map(|(index, one)| {
+                self.place(&pointer.index(index), *one);
+                self.block(*one, argument, &pointer.index(index))
+            }))),
+        }
+    }
+
+    /// What `tags_all` has beyond `tags` came from the provider's block, which state does not hold.
+    fn note_provider_defaults(&mut self, name: &str, all: Json<'_>, block: Json<'_>, pointer: &Pointer) {
+        let Some(own_name) = name.strip_suffix("_all") else { return };
+        let own = block.get(own_name).and_then(Json::value).unwrap_or_default();
+        let inherited = all.members().filter(|(key, _)| own.get(key).is_none());
+        let keys: Vec<_> = inherited.take(20).map(|(key, _)| quoted(&key)).collect();
+        if !keys.is_empty() {
+            self.place(pointer, all);
+            let message = format!(
+                "The pool has {} from its provider's default {own_name}. Set those for the provider again, or the plan \
+                 removes them.",
+                all_of(keys)
+            );
+            self.draft.note(self.notes, &UNCERTAIN, pointer, message);
+        }
+    }
+
+    /// State holds what no configuration may, such as a disk size beside a launch template, and a zero may be
+    /// demanded by its neighbour. The kind's rules tell where, and both remedies plan no change.
+    fn settle(&mut self) {
+        let mut faults = errors(&self.draft.document.value);
+        let mut tried = Vec::new();
+        while tried.len() < MOST_TRIALS {
+            let zero = |pointer: &Pointer| self.zeros.iter().find(|(at, _)| at == pointer).map(|(_, zero)| zero);
+            let is_open = |at: &&Pointer| !tried.contains(*at) && (zero(at).is_some() || self.computed.contains(at));
+            let Some(pointer) = faults.iter().map(|fault| &fault.pointer).find(is_open).cloned() else { return };
+            tried.push(pointer.clone());
+
+            let mut trial = self.draft.document.value.clone();
+            let name = pointer.tokens().next_back().unwrap_or_default().into_owned();
+            let Some(block) = trial.pointer_mut(pointer.parent().as_str()).and_then(Value::as_object_mut) else {
+                continue;
+            };
+            let is_dropped = block.remove(&name).is_some();
+            block.extend(zero(&pointer).map(|zero| (name.clone(), zero.clone())));
+            let left = errors(&trial);
+            if left.len() >= faults.len() {
+                continue;
+            }
+            if let Some(fault) = faults.iter().find(|fault| is_dropped && fault.pointer == pointer) {
+                let message = format!(
+                    "{name} is left out, as it would break the rule {}. The running pool keeps its value.",
+                    fault.rule
+                );
+                self.draft.note(self.notes, &UNCERTAIN, &pointer, message);
+            }
+            (self.draft.document.value, faults) = (trial, left);
+        }
+    }
+}
+
+fn errors(pool: &Value) -> Vec<Finding> {
+    let findings = check::check_pool(pool.clone().into(), Naming::Required).report.into_findings();
+    // A choice that is newer than the description is what the pool runs on, and calls for a waiver.
+    findings.into_iter().filter(|finding| finding.is_error() && finding.rule != "allowed-value").collect()
+}
+
+/// Whether the provider would put something else in place of this empty value.
+fn overrides_default(zero: &Value, argument: &Argument) -> bool {
+    let is_refused = zero == "" && !argument.choices().is_empty();
+    argument.presence == Presence::Optional
+        && argument.default.as_ref().is_some_and(|default| !is_zero(default))
+        && !is_refused
+}
+
+/// State has both a name and its prefix, and both a template's ID and its name. The first of those stays.
+fn drop_conflicts(kept: &mut Map<String, Value>, block: &Argument) {
+    let is_computed = |name: &&String| block.find(name).is_some_and(|argument| argument.presence == Presence::Computed);
+    for group in block.checks.iter().flat_map(|limits| [&limits.at_most_one_of, &limits.exactly_one_of]) {
+        let (computed, others): (Vec<_>, Vec<_>) =
+            group.iter().filter(|name| kept.contains_key(*name)).partition(is_computed);
+        for name in computed.into_iter().skip(usize::from(others.is_empty())) {
+            kept.remove(name);
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Reads the body of a block against its description.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hcl_edit::expr::Expression;
+use serde_json::{Map, Value, json};
+
+use super::budget::cost_of_copy;
+use super::draft::SecretVariables;
+use super::evaluate::Scope;
+use super::known::Known;
+use super::notes::{self, Location, Notes, Places};
+use super::resolve::{Resolver, Sets};
+use super::rules::{NOT_CARRIED, UNCERTAIN};
+use super::secrets::references;
+use super::syntax::{Block, Cause, Item, Strings};
+use crate::base::{Address, DYNAMIC, Pointer, expr, is_identifier, limits};
+use crate::engine::check;
+use crate::model::{Argument, Element, Nesting, Rule};
+
+const LONGEST_NAME: usize = 128;
+/// A dynamic block with more elements stays dynamic.
+const MOST_COPIES: usize = 500;
+
+pub struct Reader<'r, 'a> {
+    pub scope: &'r mut Scope<'a>,
+    pub notes: &'r mut Notes,
+    pub secret_variables: &'r mut SecretVariables,
+    pub places: &'r mut Places,
+    /// `None` in a provider's block.
+    pub pool: Option<&'r str>,
+    /// Arguments that were given twice.
+    pub duplicates: Vec<Pointer>,
+}
+
+/// The blocks of one name, and the place where they will stand.
+struct Run<'d> {
+    argument: Option<&'d Argument>,
+    pointer: Pointer,
+    blocks: Vec<Value>,
+}
+
+impl Run<'_> {
+    fn is_single(&self) -> bool {
+        self.argument.is_some_and(|argument| argument.ty.nesting == Nesting::One)
+    }
+
+    fn next_pointer(&self) -> Pointer {
+        if self.is_single() && self.blocks.is_empty() {
+            self.pointer.clone()
+        } else {
+            self.pointer.index(self.blocks.len())
+        }
+    }
+}
+
+impl<'a> Reader<'_, 'a> {
+    pub fn note(&mut self, rule: &Rule, pointer: &Pointer, at: &Location, message: String) {
+        self.notes.push(notes::finding(rule, self.pool, pointer, message), at);
+    }
+
+    /// What was read, or else a finding with the cause.
+    pub fn carried<T>(&mut self, read: Result<T, Cause>, item: &Item<'_>, pointer: &Pointer) -> Option<T> {
+        let cause = match read {
+            Ok(value) => return Some(value),
+            Err(cause) => cause,
+        };
+        // What could not be read may hold anything.
+        self.notes.hide(&item.at);
+        self.note(&NOT_CARRIED, pointer, &item.at, notes::not_carried(&item.name, &cause));
+        None
+    }
+
+    pub fn body(&mut self, items: impl Iterator<Item = Item<'a>>, block: Option<&Argument>, at: &Pointer) -> Value {
+        let (mut values, mut runs) = (Map::new(), BTreeMap::new());
+        for item in items {
+            let read = self.item(&item, block, at, &mut values, &mut runs);
+            let pointer = if item.name.len() > LONGEST_NAME { at.clone() } else { at.key(&item.name) };
+            self.carried(read, &item, &pointer);
+        }
+        for (name, mut run) in runs.into_iter().filter(|(_, run)| !run.blocks.is_empty()) {
+            let is_one = run.is_single() && run.blocks.len() == 1;
+            if values.insert(name, if is_one { run.blocks.remove(0) } else { run.blocks.into() }).is_some() {
+                self.duplicates.push(run.pointer);
+            }
+        }
+        values.into()
+    }
+
+    fn item<'d>(
+        &mut self,
+        item: &Item<'a>,
+        block: Option<&'d Argument>,
+        at: &Pointer,
+        values: &mut Map<String, Value>,
+        runs: &mut BTreeMap<String, Run<'d>>,
+    ) -> Result<(), Cause> {
+        let described = |name: &str| block.and_then(|block| block.arguments.get(name));
+        let new_run = |name: &str| Run { argument: described(name), pointer: at.key(name), blocks: Vec::new() };
+        check_name(&item.name, at)?;
+        if item.name == "dynamic" {
+            for dynamic in item.blocks(1)? {
+                let name = &dynamic.labels[0];
+                check_name(name, at)?;
+                if described(name).is_some_and(|argument| !argument.is_block()) {
+                    return Err(format!("{name} is not a block"));
+                }
+                self.dynamic(&dynamic, runs.entry(name.clone()).or_insert_with(|| new_run(name)))?;
+            }
+        } else if described(&item.name).map_or(item.is_native_block(), Argument::is_block) {
+            let run = runs.entry(item.name.clone()).or_insert_with(|| new_run(&item.name));
+            item.blocks(0)?.iter().for_each(|nested| self.nested(nested, run));
+        } else {
+            let pointer = at.key(&item.name);
+            let value = self.argument(item, block, &pointer)?;
+            if values.insert(item.name.clone(), value).is_some() {
+                self.duplicates.push(pointer);
+            }
+        }
+        Ok(())
+    }
+
+    fn nested(&mut self, block: &Block<'a>, run: &mut Run<'_>) {
+        let pointer = run.next_pointer();
+        self.place_block(&block.at, run);
+        run.blocks.push(self.body(block.items(), run.argument, &pointer));
+    }
+
+    fn place_block(&mut self, at: &Location, run: &Run<'_>) {
+        if run.blocks.is_empty() {
+            self.places.insert(run.pointer.clone(), at);
+        }
+        self.places.insert(run.next_pointer(), at);
+    }
+
+    fn argument(&mut self, item: &Item<'a>, block: Option<&Argument>, pointer: &Pointer) -> Result<Value, Cause> {
+        let argument = block.and_then(|block| block.arguments.get(&item.name));
+        let tree = self.tree(item, pointer)?;
+        let is_secret = argument.map_or_else(|| looks_secret(&item.name, &tree, block), |argument| argument.sensitive);
+        if is_secret {
+            return Ok(self.secret(&tree, &item.at, pointer));
+        }
+        item.parts().iter().for_each(|(token, at)| self.places.insert(pointer.key(token), at));
+        let is_typed = argument.is_some_and(|argument| argument.ty.element != Element::Any);
+        self.value(&tree, if is_typed { Sets::BecomeLists } else { Sets::StaySets })
+    }
+
+    pub fn tree(&mut self, item: &Item<'_>, pointer: &Pointer) -> Result<Expression, Cause> {
+        self.places.insert(pointer.clone(), &item.at);
+        let parsed = item.expression(Strings::AreTemplates)?;
+        if !parsed.is_exact {
+            let message = "A heredoc with %{ } or ~ is rewritten as quoted text, whose white space may differ. \
+                           Compare the plan.";
+            self.note(&UNCERTAIN, pointer, &item.at, message.into());
+        }
+        if !reads_back(&parsed.tree) {
+            return Err("the text inside its %{ } would not be written back the same. Move it to a local".into());
+        }
+        Ok(parsed.tree)
+    }
+
+    pub fn value(&mut self, tree: &Expression, sets: Sets) -> Result<Value, Cause> {
+        let mut resolver = Resolver::new(self.scope);
+        let value = resolver.value(tree, sets);
+        if resolver.is_dangling {
+            return Err("it reads a part of its dynamic block's element that is secret or too large".into());
+        }
+        Ok(value)
+    }
+
+    /// A reference stays. Anything else could be, or hold, the secret itself.
+    fn secret(&mut self, tree: &Expression, at: &Location, pointer: &Pointer) -> Value {
+        let known = self.scope.evaluate(tree);
+        if known.as_ref().is_some_and(Known::is_null) {
+            return Value::Null;
+        }
+        self.scope.keep_secret(tree);
+        let is_outside = |address: &Address| {
+            let root = address.names()[0];
+            root != "each" && address.0.len() > 1 && self.scope.binding(root).is_none()
+        };
+        let only = tree.as_string_template().and_then(|template| template.as_single_element()?.as_interpolation());
+        let reference = Address::from_tree(only.map_or(tree, |only| &only.expr)).filter(is_outside);
+        if let Some(reference) = reference.filter(|_| known.is_none()) {
+            return expr::wrap(reference.to_string());
+        }
+        self.secret_variables.replaced_each |=
+            references(tree).iter().any(|reference| ["each", "count"].contains(&&*reference.root));
+        self.secret_variables.replace(self.pool.unwrap_or("provider"), pointer, at, self.notes)
+    }
+
+    fn dynamic(&mut self, block: &Block<'a>, run: &mut Run<'_>) -> Result<(), Cause> {
+        if block.items().any(|item| !["for_each", "iterator", "content"].contains(&item.name.as_str())) {
+            return Err("it takes only for_each, iterator and content".into());
+        }
+        let contents = block.items().filter(|item| item.name == "content").map(|item| item.blocks(0));
+        let contents = contents.collect::<Result<Vec<_>, _>>()?.concat();
+        let ([content], Some(for_each)) = (contents.as_slice(), block.get("for_each")) else {
+            return Err("it needs for_each and one content block".into());
+        };
+        let iterator = block.get("iterator").map(|item| item.bare()).transpose()?;
+        let name = iterator.clone().unwrap_or_else(|| block.labels[0].clone());
+        let pointer = run.next_pointer().key(DYNAMIC);
+        let collection = self.tree(&for_each, &pointer.key("for_each"))?;
+
+        let entries = self.scope.evaluate(&collection).and_then(Known::into_entries).filter(|entries| {
+            let cost = entries.len().saturating_mul(cost_of_copy(block.at.span.len()));
+            entries.len() <= MOST_COPIES && self.scope.budget.spend(cost).is_some()
+        });
+        if let Some(entries) = entries {
+            for (key, value) in entries {
+                let element = Known::Map([("key".into(), key), ("value".into(), value)].into());
+                self.scope.bindings.push((name.clone(), Some(Rc::new(element))));
+                self.nested(content, run);
+                self.scope.bindings.pop();
+            }
+            return Ok(());
+        }
+
+        self.place_block(&block.at, run);
+        let (elements, secrets) = (self.value(&collection, Sets::StaySets)?, self.secret_variables.variables.len());
+        self.scope.bindings.push((name, None));
+        let content = self.body(content.items(), run.argument, &pointer.key("content"));
+        self.scope.bindings.pop();
+        if self.secret_variables.variables.len() > secrets {
+            self.scope.keep_secret(&collection);
+            return Err("its content has a secret that may differ for each element. Write the blocks out".into());
+        }
+        let mut dynamic = json!({"for_each": elements, "content": content});
+        if let Some(iterator) = iterator {
+            dynamic["iterator"] = iterator.into();
+        }
+        run.blocks.push(json!({ DYNAMIC: dynamic }));
+        Ok(())
+    }
+}
+
+/// The parser treats escapes inside a directive unlike those around it.
+fn reads_back(tree: &Expression) -> bool {
+    let printed = expr::print::expression(tree);
+    !printed.contains("%{")
+        || expr::with_syntax_tree(&printed, expr::print::expression).is_ok_and(|again| again == printed)
+}
+
+fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
+    if matches!(name, "provisioner" | "connection") {
+        Err("it would run commands where Terraform runs. Move it to a terraform_data resource of your own".into())
+    } else if name.len() > LONGEST_NAME || !is_identifier(name) {
+        Err("no argument has such a name".into())
+    } else if block.tokens().count() >= limits::NESTING - 2 {
+        Err(expr::Malformed::TooDeep.to_string())
+    } else {
+        Ok(())
+    }
+}
+
+/// For an argument that no description covers: a misspelt secret, a newer one, or an object with one inside.
+fn looks_secret(name: &str, tree: &Expression, block: Option<&Argument>) -> bool {
+    let secrets = block.into_iter().flat_map(Argument::inputs).filter(|argument| argument.sensitive);
+    let holds_keys = tree.is_object() || tree.is_array();
+    name.to_lowercase().ends_with("password")
+        || check::closest(name, secrets.map(|argument| argument.name.as_str())).is_some()
+        || (holds_keys && expr::print::expression(tree).to_lowercase().contains("password"))
+}

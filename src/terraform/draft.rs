@@ -1,0 +1,140 @@
+//! Pools as they were read, and their way through validation.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::notes::{self, Location, Notes, Places};
+use super::rules::{NOT_CARRIED, SECRET};
+use crate::base::{Document, Pointer, expr, limits};
+use crate::engine::check;
+use crate::engine::check::{Naming, UNKNOWN_ARGUMENT};
+use crate::model::{Kind, Pool, Rule, Variable};
+
+pub struct Draft {
+    pub name: String,
+    pub document: Document,
+    pub places: Places,
+}
+
+impl Draft {
+    pub fn new(name: &str, kind: &Kind, at: &Location) -> Self {
+        let mut places = Places::default();
+        places.insert(Pointer::ROOT, at);
+        let document = json!({"name": name, "kind": kind.name, "spec": {}, "terraform": {}}).into();
+        Self { name: name.into(), document, places }
+    }
+
+    pub fn set_terraform(&mut self, key: &str, value: impl Into<Value>, at: &Location) {
+        self.document.value["terraform"][key] = value.into();
+        self.places.insert(Pointer::new("/terraform").key(key), at);
+    }
+
+    pub fn note(&self, notes: &mut Notes, rule: &Rule, pointer: &Pointer, message: impl Into<String>) {
+        notes.push(notes::finding(rule, Some(&self.name), pointer, message), &self.places.nearest(pointer));
+    }
+}
+
+/// The variables that stand in for secrets.
+#[derive(Default)]
+pub struct SecretVariables {
+    pub variables: BTreeMap<String, Variable>,
+    /// The names that the module has given away.
+    pub taken: HashSet<String>,
+    /// A secret of the pool in hand came from `each` or `count`.
+    pub replaced_each: bool,
+}
+
+impl SecretVariables {
+    /// The expression to put at `pointer`.
+    pub fn replace(&mut self, pool: &str, pointer: &Pointer, at: &Location, notes: &mut Notes) -> Value {
+        let argument = pointer.tokens().next_back().unwrap_or_default();
+        let plain = identifier(&format!("{pool}_{argument}")).replace('-', "_");
+        let name = unused_name(&plain, &mut self.taken);
+        let message = format!(
+            "{argument} is a secret, so var.{name} takes its place. Give Terraform the same value, as in TF_VAR_{name}. \
+             With the fragment layout, declare that variable yourself."
+        );
+        notes.push(notes::finding(&SECRET, Some(pool), pointer, message), at);
+        notes.hide(at);
+        self.variables.insert(name.clone(), Variable { sensitive: Some(true), ..Variable::default() });
+        expr::wrap(format!("var.{name}"))
+    }
+}
+
+/// A name that Terraform takes, short enough to be a pool's with a number after it.
+pub fn identifier(text: &str) -> String {
+    let kept = text.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    let name: String = kept.collect();
+    if expr::is_identifier(&name) { name } else { format!("_{name}") }
+}
+
+pub fn unused_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+    // The first few numbers read best. The count is free at once however many there are.
+    let numbered = (2..10).chain(taken.len() + 10..).map(|number| format!("{wanted}_{number}"));
+    let name =
+        std::iter::once(wanted.to_owned()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default();
+    taken.insert(name.clone());
+    name
+}
+
+/// Whether one more pool fits, with a finding if not.
+pub fn has_room(pools: usize, at: &Location, notes: &mut Notes) -> bool {
+    if pools >= limits::POOLS_IN_STACK {
+        let message = format!("This pool is not carried over: a stack holds at most {}.", limits::POOLS_IN_STACK);
+        notes.add(&NOT_CARRIED, at, message);
+    }
+    pools < limits::POOLS_IN_STACK
+}
+
+/// Checks the pools as one stack, and notes each finding at its place.
+pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
+    drafts.iter_mut().for_each(|draft| admit_beta_arguments(&mut draft.document));
+    let documents = drafts.iter().map(|draft| draft.document.clone()).collect();
+    let checked = check::check_together(documents, Naming::Required);
+    let one = |(draft, checked): (Draft, check::Checked<Pool>)| {
+        let is_valid = checked.report.is_valid();
+        notes.is_truncated |= checked.report.is_truncated();
+        for mut finding in checked.report.into_findings() {
+            finding.pool = Some(draft.name.clone());
+            let at = draft.places.nearest(&finding.pointer);
+            notes.push(finding, &at);
+        }
+        let mut pool = checked.value?;
+        if !is_valid {
+            restore(&mut pool.spec, &draft.document.value["spec"]);
+        }
+        Some((pool, draft.places))
+    };
+    drafts.into_iter().zip(checked).filter_map(one).collect()
+}
+
+/// A kind describes its own provider's arguments. Another that it may use, such as google-beta, has more.
+fn admit_beta_arguments(document: &mut Document) {
+    if !document.value["terraform"]["provider"].is_string() {
+        return;
+    }
+    let checked = check::check_pool(document.clone(), Naming::Required);
+    if checked.value.is_some_and(|pool| pool.provider().0.name != pool.kind.provider.name)
+        && checked.report.findings().iter().any(|finding| finding.rule == UNKNOWN_ARGUMENT.id)
+    {
+        document.value["waive"] = json!([UNKNOWN_ARGUMENT.id]);
+    }
+}
+
+/// Puts back what the normal form could not hold, so that the pool cannot be saved without it by mistake, and so
+/// that the fixes apply. Secrets are variables by now.
+fn restore(normal: &mut Value, given: &Value) {
+    match (normal, given) {
+        (Value::Object(normal), Value::Object(given)) => {
+            for (key, value) in given.iter().filter(|(_, value)| !value.is_null()) {
+                restore(normal.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (Value::Array(normal), Value::Array(given)) => {
+            normal.iter_mut().zip(given).for_each(|(normal, given)| restore(normal, given));
+        }
+        (normal @ Value::Null, _) => *normal = given.clone(),
+        _ => {}
+    }
+}

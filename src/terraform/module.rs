@@ -1,0 +1,124 @@
+//! Sorts the top-level blocks of a module's files.
+
+use std::collections::HashMap;
+
+use super::draft::has_room;
+use super::notes::Notes;
+use super::rules::NOT_CARRIED;
+use super::syntax::{Block, Item};
+use crate::base::{limits, quoted};
+use crate::catalog::kinds;
+use crate::model::Kind;
+
+/// Each block that a file may hold, with its number of labels.
+pub const TOP_LEVEL: &[(&str, usize)] = &[
+    ("resource", 2),
+    ("data", 2),
+    ("ephemeral", 2),
+    ("action", 2),
+    ("module", 1),
+    ("variable", 1),
+    ("output", 1),
+    ("provider", 1),
+    ("check", 1),
+    ("locals", 0),
+    ("terraform", 0),
+    ("import", 0),
+    ("moved", 0),
+    ("removed", 0),
+];
+
+#[derive(Default)]
+pub struct Module<'a> {
+    pub pools: Vec<(&'static Kind, Block<'a>)>,
+    /// `None` for one that is defined twice.
+    pub locals: HashMap<String, Option<Item<'a>>>,
+    pub variables: HashMap<String, Block<'a>>,
+    pub providers: Vec<Block<'a>>,
+    /// The entries of `required_providers`.
+    pub requirements: Vec<Item<'a>>,
+    pub imports: Vec<Block<'a>>,
+    pub moves: Vec<Block<'a>>,
+    pub outputs: Vec<Block<'a>>,
+}
+
+/// Terraform merges such a file into the others.
+pub fn is_override(file_name: &str) -> bool {
+    let stem = file_name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
+    stem.rsplit(['/', '\\', '_']).next() == Some("override")
+}
+
+impl<'a> Module<'a> {
+    pub fn add_file(&mut self, file: &Block<'a>, is_override: bool, notes: &mut Notes) {
+        for item in file.items() {
+            let labels = TOP_LEVEL.iter().find(|(name, _)| *name == item.name).map(|(_, labels)| *labels);
+            let blocks = labels.ok_or_else(|| "Terraform has no such block at the top of a file".to_owned());
+            match blocks.and_then(|labels| item.blocks(labels)) {
+                Ok(blocks) => blocks.into_iter().for_each(|block| self.add(&item.name, block, is_override, notes)),
+                Err(cause) => {
+                    notes.hide(&item.at);
+                    notes.not_carried(&item.name, &item.at, &cause);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, sort: &str, block: Block<'a>, is_override: bool, notes: &mut Notes) {
+        let name = block.labels.join(".");
+        let is_of = |kind: &&Kind| sort == if kind.is_data_source() { "data" } else { "resource" };
+        let kind = kinds::ALL
+            .iter()
+            .copied()
+            .filter(is_of)
+            .find(|kind| block.labels.first().is_some_and(|ty| kind.name.eq_ignore_ascii_case(ty.trim())));
+        if is_override && (kind.is_some() || matches!(sort, "variable" | "provider")) {
+            let cause = "this is an override file. Merge the block into the one that it overrides";
+            return notes.not_carried(&name, &block.at, cause);
+        }
+        match (sort, kind) {
+            (_, Some(kind)) if kind.name != block.labels[0] => {
+                notes.not_carried(&name, &block.at, &format!("Terraform spells the type {}", kind.name));
+            }
+            (_, Some(_)) if block.at.span.len() > limits::POOL_BYTES || name.len() > 1000 => {
+                notes.not_carried(&name, &block.at, "it is larger than a pool may be");
+            }
+            (_, Some(kind)) => {
+                if has_room(self.pools.len(), &block.at, notes) {
+                    self.pools.push((kind, block));
+                }
+            }
+            ("locals", _) => {
+                for item in block.items() {
+                    self.locals.entry(item.name.clone()).and_modify(|twice| *twice = None).or_insert(Some(item));
+                }
+            }
+            ("variable", _) if self.variables.contains_key(&name) => {
+                notes.add(
+                    &NOT_CARRIED,
+                    &block.at,
+                    format!("The variable {} is declared twice. Keep one.", quoted(&name)),
+                );
+            }
+            ("variable", _) => drop(self.variables.insert(name, block)),
+            ("provider", _) => self.providers.push(block),
+            ("import", _) => self.imports.push(block),
+            ("moved", _) => self.moves.push(block),
+            ("output", _) => self.outputs.push(block),
+            ("terraform", _) => block.items().for_each(|item| self.add_setting(&item, notes)),
+            _ if name.is_empty() => notes.left_behind(&format!("The {sort} block"), &block.at),
+            _ => notes.left_behind(&format!("The {sort} block {}", quoted(&name)), &block.at),
+        }
+    }
+
+    fn add_setting(&mut self, item: &Item<'a>, notes: &mut Notes) {
+        if item.name != "required_providers" {
+            // A backend may hold credentials.
+            notes.hide(&item.at);
+            return notes.left_behind(&format!("The setting {}", quoted(&item.name)), &item.at);
+        }
+        match item.blocks(0) {
+            Ok(blocks) => self.requirements.extend(blocks.iter().flat_map(Block::items)),
+            Err(cause) => notes.not_carried(&item.name, &item.at, &cause),
+        }
+    }
+}

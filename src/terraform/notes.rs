@@ -1,0 +1,142 @@
+//! Gathers findings with their places in the files.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::ImportFinding;
+use super::rules::{LEFT_BEHIND, NOT_CARRIED};
+use crate::base::{Pointer, limits};
+use crate::model::{Finding, Rule};
+
+/// Of each severity, over all pools.
+const MOST_FINDINGS: usize = 50 * limits::FINDINGS;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: usize,
+    pub span: Range<usize>,
+}
+
+/// Where the parts of a pool, or of the settings, came from.
+#[derive(Debug, Default)]
+pub struct Places(HashMap<Pointer, Location>);
+
+impl Places {
+    pub fn insert(&mut self, pointer: Pointer, at: &Location) {
+        self.0.insert(pointer, at.clone());
+    }
+
+    pub fn nearest(&self, pointer: &Pointer) -> Location {
+        let outwards = std::iter::successors(Some(pointer.clone()), |at| (*at != Pointer::ROOT).then(|| at.parent()));
+        outwards.filter_map(|pointer| self.0.get(&pointer)).next().cloned().unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Notes {
+    findings: Vec<(Finding, Location)>,
+    /// A dynamic block's content is read once for each element.
+    seen: HashSet<(Location, Option<String>, String)>,
+    counts: HashMap<(Option<String>, bool), usize>,
+    totals: [usize; 2],
+    /// Text that no finding may mark, as the command line prints what is marked.
+    hidden: Vec<Location>,
+    /// Files, by their position.
+    pub unreadable: HashSet<usize>,
+    pub is_truncated: bool,
+}
+
+impl Notes {
+    pub fn push(&mut self, finding: Finding, at: &Location) {
+        let key = (at.clone(), finding.pool.clone(), finding.message.clone());
+        let total = &mut self.totals[usize::from(finding.is_error())];
+        // Resources that are merely left behind can be many, and must not crowd out the rest.
+        let count = self.counts.entry((finding.pool.clone(), finding.rule == LEFT_BEHIND.id)).or_default();
+        if *total >= MOST_FINDINGS || (*count >= limits::FINDINGS && !finding.is_error()) {
+            self.is_truncated = true;
+        } else if self.seen.insert(key) {
+            (*total, *count) = (*total + 1, *count + 1);
+            self.findings.push((finding, at.clone()));
+        }
+    }
+
+    /// Adds a finding that is about no one pool.
+    pub fn add(&mut self, rule: &Rule, at: &Location, message: impl Into<String>) {
+        self.push(finding(rule, None, &Pointer::ROOT, message), at);
+    }
+
+    pub fn not_carried(&mut self, name: &str, at: &Location, cause: &str) {
+        self.add(&NOT_CARRIED, at, not_carried(name, cause));
+    }
+
+    pub fn left_behind(&mut self, what: &str, at: &Location) {
+        self.add(&LEFT_BEHIND, at, format!("{what} is not imported. Keep it in your own Terraform files."));
+    }
+
+    pub fn hide(&mut self, at: &Location) {
+        self.hidden.push(at.clone());
+    }
+
+    /// In the order of the files, each of which comes with its name and text.
+    pub fn into_findings(mut self, files: &[(&str, &str)]) -> Vec<ImportFinding> {
+        self.findings.sort_by_key(|(finding, at)| (at.file, at.span.start, finding.severity));
+        self.hidden.sort_by_key(|at| (at.file, at.span.start));
+        let hidden = |file: usize| {
+            let first = self.hidden.partition_point(|at| at.file < file);
+            self.hidden[first..].iter().take_while(move |at| at.file == file).map(|at| &at.span)
+        };
+        let lines: Vec<_> = files.iter().enumerate().map(|(file, (_, text))| Lines::of(text, hidden(file))).collect();
+        let place = |(finding, at): (Finding, Location)| {
+            let ((name, text), lines) = (files[at.file], &lines[at.file]);
+            let line = Some(lines.index(at.span.start)).filter(|_| at.span != (0..0));
+            // A block is marked by its first line.
+            let marked = line.filter(|line| !lines.is_hidden(*line)).and_then(|_| text.get(at.span.clone()));
+            let span =
+                marked.and_then(|text| text.lines().next()).map(|first| at.span.start..at.span.start + first.len());
+            let is_unreadable = self.unreadable.contains(&at.file);
+            ImportFinding { finding, file: name.into(), line: line.map(|index| index + 1), span, is_unreadable }
+        };
+        self.findings.into_iter().map(place).collect()
+    }
+}
+
+pub fn finding(rule: &Rule, pool: Option<&str>, pointer: &Pointer, message: impl Into<String>) -> Finding {
+    Finding {
+        rule: rule.id.into(),
+        severity: rule.level.severity(),
+        pointer: pointer.clone(),
+        message: message.into(),
+        fix: Vec::new(),
+        pool: pool.map(Into::into),
+    }
+}
+
+pub fn not_carried(name: &str, cause: &str) -> String {
+    format!("{} is not carried over: {cause}.", crate::base::wording::quoted(name))
+}
+
+struct Lines {
+    ends: Vec<usize>,
+    hidden: Vec<bool>,
+}
+
+impl Lines {
+    /// `hidden` comes in the order of its starts.
+    fn of<'h>(text: &str, hidden: impl Iterator<Item = &'h Range<usize>>) -> Self {
+        let mut lines = Self { ends: text.match_indices('\n').map(|(offset, _)| offset).collect(), hidden: Vec::new() };
+        for span in hidden {
+            let (first, last) = (lines.index(span.start), lines.index(span.end));
+            lines.hidden.resize(lines.hidden.len().max(first), false);
+            lines.hidden.resize(lines.hidden.len().max(last + 1), true);
+        }
+        lines
+    }
+
+    fn index(&self, offset: usize) -> usize {
+        self.ends.partition_point(|end| *end < offset)
+    }
+
+    fn is_hidden(&self, line: usize) -> bool {
+        self.hidden.get(line) == Some(&true)
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads a `resource` or `data` block as a pool.
+
+use hcl_edit::expr::Expression;
+use serde_json::{Value, json};
+
+use super::body::Reader;
+use super::known::Known;
+use super::resolve::Sets;
+use super::syntax::{Block, Cause, Item, Strings, bare_source};
+use crate::base::expr::print;
+use crate::base::{Address, Pointer, expr};
+use crate::model::{FIELDS, Kind};
+
+const META_ARGUMENTS: &[&str] = &["provider", "count", "for_each", "depends_on", "lifecycle"];
+const ADDRESS_LISTS: &[&str] = &["ignore_changes", "replace_triggered_by"];
+
+impl<'a> Reader<'_, 'a> {
+    /// Fills in `spec`, `terraform` and `autoscaler_owns_size`.
+    pub fn resource(&mut self, block: &Block<'a>, kind: &Kind, pool: &mut Value) {
+        let (meta, own): (Vec<_>, Vec<_>) = block.items().partition(|item| META_ARGUMENTS.contains(&&*item.name));
+        pool["spec"] = self.body(own.into_iter(), Some(kind.spec()), &Pointer::new("/spec"));
+        let has_secret_in_each = std::mem::take(&mut self.secret_variables.replaced_each);
+        for item in meta {
+            let pointer = Pointer::new("/terraform").key(&item.name);
+            let read = match item.name.as_str() {
+                "for_each" | "count" if has_secret_in_each => {
+                    if let Some(parsed) = item.expression(Strings::AreTemplates).ok().filter(|_| item.name != "count") {
+                        self.scope.keep_secret(&parsed.tree);
+                    }
+                    Err("each copy has its own secret, and one variable cannot stand for them. Make a pool of each"
+                        .into())
+                }
+                _ => self.meta_argument(&item, &pointer),
+            };
+            if let Some(value) = self.carried(read, &item, &pointer) {
+                if pool["terraform"].get(&item.name).is_some() {
+                    self.duplicates.push(pointer);
+                }
+                pool["terraform"][&item.name] = value;
+            }
+        }
+        pool["autoscaler_owns_size"] = self.take_live_size(kind, &mut pool["terraform"]).is_some().into();
+    }
+
+    fn meta_argument(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Value, Cause> {
+        self.places.insert(pointer.clone(), &item.at);
+        match item.name.as_str() {
+            "provider" => Ok(item.bare()?.into()),
+            "depends_on" => self.addresses(item, pointer),
+            "lifecycle" => self.lifecycle(item, pointer),
+            name => {
+                let tree = self.tree(item, pointer)?;
+                if name == "count" { self.value(&tree, Sets::StaySets) } else { self.for_each(&tree) }
+            }
+        }
+    }
+
+    /// A pool stores a set of keys as a list.
+    fn for_each(&mut self, tree: &Expression) -> Result<Value, Cause> {
+        let call = tree.as_func_call().filter(|call| print::function_name(&call.name) == "toset");
+        let listed = call.filter(|call| call.args.len() == 1 && !call.args.expand_final());
+        if let Some(list) = listed.and_then(|call| call.args.get(0)) {
+            let keys = self.value(list, Sets::StaySets)?;
+            let is_key = |key: &Value| key.is_string() || expr::source_of(key).is_some();
+            if keys.as_array().is_some_and(|keys| keys.iter().all(is_key)) {
+                return Ok(keys);
+            }
+        }
+        match self.scope.evaluate(tree) {
+            Some(Known::Set(_)) => self.value(tree, Sets::BecomeLists),
+            Some(Known::List(_)) => {
+                Err("Terraform takes a map or a set here, not a list. Put toset() around it".into())
+            }
+            _ => self.value(tree, Sets::StaySets),
+        }
+    }
+
+    fn addresses(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Value, Cause> {
+        self.places.insert(pointer.clone(), &item.at);
+        item.parts().iter().for_each(|(token, at)| self.places.insert(pointer.key(token), at));
+        Ok(match item.expression(Strings::AreText)?.tree {
+            Expression::Array(items) => items.iter().map(bare_source).collect(),
+            Expression::Null(_) => Value::Null,
+            other => bare_source(&other).into(),
+        })
+    }
+
+    fn lifecycle(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Value, Cause> {
+        let blocks = item.blocks(0)?;
+        let block = match blocks.as_slice() {
+            [] => return Ok(Value::Null),
+            [only] => only,
+            _ => return Err("a resource takes one".into()),
+        };
+        let (lists, rest): (Vec<_>, Vec<_>) = block.items().partition(|item| ADDRESS_LISTS.contains(&&*item.name));
+        let mut lifecycle = self.body(rest.into_iter(), FIELDS.find("terraform.lifecycle"), pointer);
+        for list in lists {
+            let pointer = pointer.key(&list.name);
+            let read = self.addresses(&list, &pointer);
+            if lifecycle.get(&list.name).is_some() {
+                self.duplicates.push(pointer.clone());
+            }
+            lifecycle[&list.name] = json!(self.carried(read, &list, &pointer));
+        }
+        Ok(lifecycle)
+    }
+
+    /// Removes the entry of `ignore_changes` that `autoscaler_owns_size` renders, if it is there.
+    fn take_live_size(&mut self, kind: &Kind, terraform: &mut Value) -> Option<()> {
+        let live_size = Address::parse(kind.schema().live_size.as_ref()?);
+        let lifecycle = terraform.get_mut("lifecycle")?;
+        let paths = lifecycle.get_mut("ignore_changes")?.as_array_mut()?;
+        let position = paths.iter().position(|path| path.as_str().and_then(Address::parse) == live_size)?;
+        paths.remove(position);
+        let list = Pointer::new("/terraform/lifecycle/ignore_changes");
+        for index in position..paths.len() {
+            self.places.insert(list.index(index), &self.places.nearest(&list.index(index + 1)));
+        }
+        if paths.is_empty() {
+            lifecycle["ignore_changes"] = Value::Null;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,258 @@
+//! Brings along the providers and variables that the pools use.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use hcl_edit::expr::Expression;
+use serde_json::{Value, json};
+
+use super::Imported;
+use super::body::Reader;
+use super::configuration::is_built_in;
+use super::draft::SecretVariables;
+use super::evaluate::Scope;
+use super::known::Known;
+use super::module::Module;
+use super::notes::{self, Location, Notes, Places};
+use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
+use super::secrets::Secrets;
+use super::syntax::{Block, Cause, Item, Strings, bare_source};
+use crate::base::{Pointer, quoted};
+use crate::catalog::clouds;
+use crate::catalog::clouds::Provider;
+use crate::engine::check;
+use crate::model::{Layout, Pool, Settings, Use, Variable};
+
+/// All of the result but its pools and findings.
+pub fn import<'a>(
+    module: &Module<'a>,
+    pools: &[(Pool, Places)],
+    scope: &mut Scope<'a>,
+    secret_variables: SecretVariables,
+    notes: &mut Notes,
+) -> Imported {
+    let used = pools.iter().map(|(pool, _)| pool.provider()).map(|(provider, alias)| (provider.name, alias)).collect();
+    let mut gatherer = Gatherer { settings: Settings::default(), places: Places::default(), layout: None, used, notes };
+    module.requirements.iter().for_each(|item| gatherer.requirement(item));
+    module.providers.iter().for_each(|block| gatherer.provider(block, scope));
+    gatherer.undeclared_aliases(pools);
+    gatherer.settings.variables = secret_variables.variables;
+    gatherer.variables(module, pools, &scope.secrets);
+
+    let Gatherer { settings, places, layout, .. } = gatherer;
+    for finding in check::check_settings(json!(settings).into()).report.into_findings() {
+        let at = places.nearest(&finding.pointer);
+        notes.push(finding, &at);
+    }
+    Imported { variables: settings.variables, providers: settings.providers, layout, ..Imported::default() }
+}
+
+struct Gatherer<'g> {
+    settings: Settings,
+    places: Places,
+    layout: Option<Layout>,
+    /// The providers of the pools, each with the alias if any.
+    used: BTreeSet<(&'static str, Option<&'g str>)>,
+    notes: &'g mut Notes,
+}
+
+/// A value where Terraform takes no reference.
+fn constant(tree: &Expression) -> Option<Value> {
+    Scope::new(&HashMap::new(), Secrets::default()).evaluate(tree).as_ref().and_then(Known::to_json)
+}
+
+fn plain(item: &Item<'_>) -> Result<Value, Cause> {
+    constant(&item.expression(Strings::AreText)?.tree).ok_or_else(|| "it is not a plain value".into())
+}
+
+fn plain_text(item: &Item<'_>) -> Result<String, Cause> {
+    Ok(plain(item)?.as_str().ok_or("it takes text")?.into())
+}
+
+impl Gatherer<'_> {
+    fn used_provider(&self, name: &str) -> Option<&'static Provider> {
+        clouds::provider(name).filter(|_| self.used.range((name, None)..).next().is_some_and(|(used, _)| *used == name))
+    }
+
+    fn needs_fragment(&mut self, at: &Location, cause: &str) {
+        self.layout = Some(Layout::Fragment);
+        let message = format!("{cause} Use the fragment layout, and keep the provider block in your own files.");
+        self.notes.add(&NEEDS_FRAGMENT, at, message);
+    }
+
+    fn requirement(&mut self, item: &Item<'_>) {
+        let Some(provider) = self.used_provider(&item.name) else {
+            let message = format!(
+                "The requirement of {} is not imported. A module takes one required_providers block, so to keep it \
+                 beside the rendered file, use the fragment layout.",
+                quoted(&item.name)
+            );
+            return self.notes.add(&LEFT_BEHIND, &item.at, message);
+        };
+        let tree = match item.expression(Strings::AreText) {
+            Ok(parsed) => parsed.tree,
+            Err(cause) => return self.notes.not_carried(&item.name, &item.at, &cause),
+        };
+        let field = |name: &str| {
+            let mut entries = tree.as_object()?.iter();
+            let is_named = |key: &hcl_edit::expr::ObjectKey| {
+                key.as_ident().map(|key| key.as_str()).or_else(|| key.as_expr()?.as_str()) == Some(name)
+            };
+            entries.find(|(key, _)| is_named(key)).map(|(_, value)| value.expr())
+        };
+        self.places.insert(Pointer::new("/providers").key(provider.name), &item.at);
+        let settings = self.settings.providers.entry(provider.name.into()).or_default();
+        settings.version = field("version").unwrap_or(&tree).as_str().map(Into::into);
+        for alias in field("configuration_aliases").and_then(Expression::as_array).into_iter().flatten() {
+            if let Some((_, alias)) = bare_source(alias).split_once('.') {
+                settings.aliases.insert(alias.into(), json!({}));
+                self.layout = self.layout.or(Some(Layout::Module));
+            }
+        }
+        if let Some(source) =
+            field("source").and_then(Expression::as_str).filter(|source| !is_source_of(source, provider))
+        {
+            self.needs_fragment(&item.at, &format!("The source is {}, not {}.", quoted(source), provider.source));
+        }
+    }
+
+    fn provider<'a>(&mut self, block: &Block<'a>, scope: &mut Scope<'a>) {
+        let name = &block.labels[0];
+        let Some(provider) = self.used_provider(name) else {
+            block.items().for_each(|item| self.notes.hide(&item.at));
+            return self.notes.left_behind(&format!("The provider block {}", quoted(name)), &block.at);
+        };
+        let alias = match block.get("alias").map(|item| plain_text(&item)).transpose() {
+            Ok(alias) => alias,
+            Err(cause) => return self.notes.not_carried("alias", &block.at, &cause),
+        };
+        if alias.as_ref().is_some_and(|alias| alias.len() > 128) || self.is_configured(provider, alias.as_deref()) {
+            return self.notes.not_carried(name, &block.at, "its alias is too long, or another block has the same");
+        }
+        let of_provider = Pointer::new("/providers").key(name);
+        let pointer = alias.as_ref().map_or(of_provider.key("config"), |alias| of_provider.key("aliases").key(alias));
+        let description = Settings::describe_config(provider);
+        let is_plain = |item: &Item<'_>| match description.arguments.get(&item.name) {
+            Some(argument) if argument.is_block() && argument.arguments.is_empty() => {
+                item.blocks(0).is_ok_and(|blocks| blocks.iter().all(|block| block.items().next().is_none()))
+            }
+            described => described.is_some(),
+        };
+        let (plain, others): (Vec<_>, Vec<_>) = block.items().filter(|item| item.name != "alias").partition(is_plain);
+
+        let is_used = self.used.contains(&(provider.name, alias.as_deref()));
+        for item in &others {
+            self.notes.hide(&item.at);
+            let cause = format!("{} is not among the plain settings that a stack can hold.", quoted(&item.name));
+            if is_used { self.needs_fragment(&item.at, &cause) } else { self.notes.add(&LEFT_BEHIND, &item.at, cause) }
+        }
+        // Without its role or its endpoint it would be another provider.
+        if !others.is_empty() && !is_used {
+            return;
+        }
+        self.places.insert(pointer.clone(), &block.at);
+        let (notes, places, secret_variables) = (&mut *self.notes, &mut self.places, &mut SecretVariables::default());
+        let mut reader = Reader { scope, notes, secret_variables, places, pool: None, duplicates: Vec::new() };
+        let config = reader.body(plain.into_iter(), Some(description), &pointer);
+        let uses = crate::model::pool::find_uses(&config, Some(description), &pointer);
+        if let Some(outside) = uses.iter().flat_map(Use::references).find(|reference| !is_built_in(reference)) {
+            self.needs_fragment(&block.at, &format!("The provider reads {outside} from its old module."));
+        }
+        let settings = self.settings.providers.entry(name.clone()).or_default();
+        match alias {
+            Some(alias) => drop(settings.aliases.insert(alias, config)),
+            None => settings.config = Some(config),
+        }
+    }
+
+    fn is_configured(&self, provider: &Provider, alias: Option<&str>) -> bool {
+        self.settings.config(provider, alias).is_some()
+    }
+
+    fn undeclared_aliases(&mut self, pools: &[(Pool, Places)]) {
+        for (pool, places) in pools {
+            if let (provider, Some(alias)) = pool.provider()
+                && !self.is_configured(provider, Some(alias))
+            {
+                let cause = format!("These files do not declare the alias {}.", quoted(alias));
+                self.needs_fragment(&places.nearest(&Pointer::new("/terraform/provider")), &cause);
+            }
+        }
+    }
+
+    fn variables(&mut self, module: &Module<'_>, pools: &[(Pool, Places)], secrets: &Secrets) {
+        let mut used: BTreeMap<String, (Location, bool)> = BTreeMap::new();
+        let of_pools = pools.iter().map(|(pool, places)| (pool.uses(), places));
+        for (uses, places) in of_pools.chain([(self.settings.uses(), &self.places)]) {
+            for usage in &uses {
+                for name in usage.variables() {
+                    let first = || (places.nearest(&usage.pointer), false);
+                    used.entry(name.into()).or_insert_with(first).1 |= usage.feeds_secret;
+                }
+            }
+        }
+        // A stand-in may have gone with the block that held it.
+        self.settings.variables.retain(|name, _| used.contains_key(name));
+        for (name, (at, feeds_secret)) in used {
+            if let Some(block) = module.variables.get(&name) {
+                let variable = self.variable(block, feeds_secret, secrets.variables.contains(&name));
+                self.settings.variables.insert(name, variable);
+            } else if !self.settings.variables.contains_key(&name) {
+                let message = format!(
+                    "These files do not declare var.{name}, so its type and default do not come along. \
+                     Import the module's whole folder."
+                );
+                self.notes.add(&UNCERTAIN, &at, message);
+            }
+        }
+    }
+
+    fn variable(&mut self, block: &Block<'_>, feeds_secret: bool, may_hold_secret: bool) -> Variable {
+        let name = &block.labels[0];
+        let pointer = Pointer::new("/variables").key(name);
+        self.places.insert(pointer.clone(), &block.at);
+        let is_sensitive = feeds_secret || block.get("sensitive").is_some_and(|item| plain(&item) != Ok(false.into()));
+        let mut variable = Variable { sensitive: is_sensitive.then_some(true), ..Variable::default() };
+        for item in block.items() {
+            let mut note = |rule, message| self.notes.push(notes::finding(rule, None, &pointer, message), &item.at);
+            let read = match item.name.as_str() {
+                "sensitive" => Ok(()),
+                "type" => item.bare().map(|ty| variable.ty = Some(ty)),
+                "description" => plain_text(&item).map(|text| variable.description = Some(text)),
+                "default" if (is_sensitive || may_hold_secret) && plain(&item) != Ok(Value::Null) => {
+                    let cause = if is_sensitive { "is secret" } else { "goes into a secret" };
+                    note(&SECRET, format!("var.{name} {cause}, so its default is not kept. Set TF_VAR_{name} to it."));
+                    self.notes.hide(&item.at);
+                    Ok(())
+                }
+                "default" => plain(&item).map(|value| variable.default = Some(value)),
+                other => {
+                    let message = format!(
+                        "A stack's variable has no {}. To keep it, declare var.{name} yourself and use the fragment layout.",
+                        quoted(other)
+                    );
+                    note(&LEFT_BEHIND, message);
+                    Ok(())
+                }
+            };
+            if let Err(cause) = read {
+                self.notes.not_carried(&item.name, &item.at, &cause);
+            }
+        }
+        if variable.default == Some(Value::Null) {
+            variable.default = None;
+            self.layout = Some(Layout::Fragment);
+            let message = format!(
+                "A stack's variable cannot default to null. Use the fragment layout, and keep var.{name} in your own files."
+            );
+            self.notes.push(notes::finding(&NEEDS_FRAGMENT, None, &pointer, message), &block.at);
+        }
+        variable
+    }
+}
+
+/// `aws` is short for `hashicorp/aws`, and either public registry may stand before it.
+fn is_source_of(source: &str, provider: &Provider) -> bool {
+    let source = source.to_lowercase();
+    let short = source.trim_start_matches("registry.terraform.io/").trim_start_matches("registry.opentofu.org/");
+    short == provider.source || provider.source.strip_prefix("hashicorp/") == Some(short)
+}

@@ -1,0 +1,169 @@
+//! Imports the pools that a state or a plan holds.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde_json::json;
+
+use super::draft::{self, Draft, SecretVariables, has_room, identifier, unused_name};
+use super::notes::{Location, Notes};
+use super::rules::UNCERTAIN;
+use super::snapshot::{Instance, Standing, is_within, marked_paths};
+use super::{Imported, attributes};
+use crate::base::{Address, Pointer, Step, limits, quoted};
+use crate::catalog::{clouds, kinds};
+use crate::model::{Kind, Presence, ProviderSettings};
+
+fn place(instance: &Instance<'_>) -> Location {
+    Location { file: instance.file, span: instance.record.span() }
+}
+
+pub fn import(instances: &[Instance<'_>], notes: &mut Notes) -> Imported {
+    let pools = select(instances, notes);
+    let mut secret_variables = SecretVariables::default();
+    let mut providers: BTreeMap<String, ProviderSettings> = BTreeMap::new();
+    let mut drafts = Vec::new();
+    for ((kind, instance), name) in pools.iter().zip(names(&pools)) {
+        let mut draft = Draft::new(&name, kind, &place(instance));
+        attributes::fill(&mut draft, kind, instance, &mut secret_variables, notes);
+        choose_provider(&mut draft, kind, instance, &mut providers, notes);
+        note_standing(&draft, kind, instance, notes);
+        if !kind.is_data_source() && !matches!(instance.standing, Standing::Planned(_)) {
+            adopt(&mut draft, kind, instance, notes);
+        }
+        drafts.push(draft);
+    }
+    if let Some((_, first)) = pools.iter().find(|(_, instance)| instance.is_shown) {
+        let message = "`show -json` does not tell a resource's provider alias. If a pool has one, set it, or import the \
+                       state file.";
+        notes.add(&UNCERTAIN, &place(first), message);
+    }
+    let pools = draft::check(drafts, notes).into_iter().map(|(pool, _)| pool).collect();
+    Imported { pools, variables: secret_variables.variables, providers, ..Imported::default() }
+}
+
+fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'static Kind, &'i Instance<'a>)> {
+    let (mut pools, mut others) = (Vec::new(), HashSet::new());
+    for instance in instances {
+        let (at, address) = (place(instance), instance.address());
+        match kinds::find(&instance.ty).filter(|kind| kind.is_data_source() == instance.is_data_source) {
+            None => {
+                if others.insert(instance.resource()) {
+                    notes.left_behind(&quoted(&instance.resource()), &at);
+                }
+            }
+            Some(_) if matches!(instance.standing, Standing::Deposed) => {
+                let message = format!("{} has an older copy, which the next plan destroys.", quoted(&address));
+                notes.add(&UNCERTAIN, &at, message);
+            }
+            Some(_) if !instance.attributes.is_some_and(|json| json.is_object()) => {
+                notes.not_carried(
+                    &address,
+                    &at,
+                    "its attributes are not there. Refresh the state with a newer Terraform",
+                );
+            }
+            Some(_) if at.span.len() > limits::POOL_BYTES => {
+                notes.not_carried(&address, &at, "it is larger than a pool may be");
+            }
+            Some(kind) => pools.extend(has_room(pools.len(), &at, notes).then_some((kind, instance))),
+        }
+    }
+    pools
+}
+
+/// A pool keeps its resource's name where it can. Otherwise its modules and keys tell it apart.
+fn names(pools: &[(&Kind, &Instance<'_>)]) -> Vec<String> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    pools.iter().for_each(|(_, instance)| *counts.entry(&instance.name).or_default() += 1);
+    let mut taken = HashSet::new();
+    let mut keep = |instance: &Instance<'_>| {
+        let has_claim = instance.key.is_none() && (instance.module.is_empty() || counts[&*instance.name] == 1);
+        let is_valid = instance.name.len() <= 128 && crate::base::expr::is_identifier(&instance.name);
+        (has_claim && is_valid && taken.insert(instance.name.clone())).then(|| instance.name.clone())
+    };
+    let kept: Vec<_> = pools.iter().map(|(_, instance)| keep(instance)).collect();
+    let longer = |instance: &Instance<'_>| {
+        let steps = Address::parse(&instance.address()).map(|address| address.0).unwrap_or_default();
+        let words = steps.into_iter().filter_map(|step| match step {
+            Step::Name(name) => Some(name).filter(|name| !["module", "data", &instance.ty].contains(&name.as_str())),
+            Step::Index(index) => Some(index.to_string()),
+            Step::Key(key) => Some(key),
+        });
+        identifier(&words.collect::<Vec<_>>().join("_"))
+    };
+    let named = kept.into_iter().zip(pools);
+    named.map(|(kept, (_, instance))| kept.unwrap_or_else(|| unused_name(&longer(instance), &mut taken))).collect()
+}
+
+fn choose_provider(
+    draft: &mut Draft,
+    kind: &Kind,
+    instance: &Instance<'_>,
+    providers: &mut BTreeMap<String, ProviderSettings>,
+    notes: &mut Notes,
+) {
+    let (source, alias) = instance.provider.rsplit_once("\"]").unwrap_or((&instance.provider, ""));
+    let named = source.rsplit('/').next().and_then(clouds::provider);
+    let name = named.filter(|named| named.cloud == kind.provider.cloud).unwrap_or(kind.provider).name;
+    if let Some(alias) = alias.strip_prefix('.') {
+        draft.set_terraform("provider", format!("{name}.{alias}"), &place(instance));
+        if providers.entry(name.into()).or_default().aliases.insert(alias.into(), json!({})).is_none() {
+            let message = format!("State does not hold the settings of the alias {}. Add them.", quoted(alias));
+            draft.note(notes, &UNCERTAIN, &Pointer::new("/terraform/provider"), message);
+        }
+    } else if name != kind.provider.name {
+        draft.set_terraform("provider", name, &place(instance));
+    }
+}
+
+fn note_standing(draft: &Draft, kind: &Kind, instance: &Instance<'_>, notes: &mut Notes) {
+    let message = match instance.standing {
+        Standing::Running | Standing::Deposed => return,
+        Standing::Tainted => "The pool is tainted, so the next plan in this state replaces it.",
+        Standing::Changing => "The plan would change or move this pool. It is imported as it runs now.",
+        Standing::Planned(unknown) => {
+            let paths = marked_paths(unknown);
+            let arguments = kind.spec().descendants().into_iter().filter(|one| one.presence == Presence::Optional);
+            let is_unknown = |path: &str| paths.iter().any(|marked| is_within(marked, path));
+            for argument in arguments.filter(|argument| !argument.is_block() && is_unknown(&argument.path)) {
+                let pointer = Pointer::new("/spec").key(argument.path.split('.').next().unwrap_or_default());
+                let message = format!("The plan does not know all of {} yet. Add what is missing.", argument.path);
+                draft.note(notes, &UNCERTAIN, &pointer, message);
+            }
+            "The pool does not exist yet. It is imported as planned, without the values that the plan does not know."
+        }
+    };
+    draft.note(notes, &UNCERTAIN, &Pointer::ROOT, message);
+}
+
+/// `moved_from` serves the state that the pool is in, and `import_id` any other.
+fn adopt(draft: &mut Draft, kind: &Kind, instance: &Instance<'_>, notes: &mut Notes) {
+    if instance.address() != format!("{}.{}", kind.name, draft.name) {
+        draft.set_terraform("moved_from", vec![instance.address()], &place(instance));
+    }
+    // An argument may name its cluster by a whole path, which fits no template. The resource's own ID then does.
+    let id = kind.schema().import_id.as_ref().and_then(|form| {
+        let patterns = || form.checks.iter().filter_map(|limits| limits.pattern.as_ref());
+        let mut ids = [form.template.as_str(), "{id}"].into_iter().filter_map(|template| import_id(template, instance));
+        ids.find(|id| patterns().all(|pattern| pattern.matches(id)))
+    });
+    match id {
+        Some(id) => draft.set_terraform("import_id", id, &place(instance)),
+        None => {
+            let message = "There is no ID to import this pool by. Keep it in the state that it is in.";
+            draft.note(notes, &UNCERTAIN, &Pointer::new("/terraform/import_id"), message);
+        }
+    }
+}
+
+fn import_id(template: &str, instance: &Instance<'_>) -> Option<String> {
+    let mut parts = template.split('{');
+    let mut id = parts.next()?.to_owned();
+    for part in parts {
+        let (attribute, after) = part.split_once('}')?;
+        let is_shown = !instance.sensitive.iter().any(|path| path == attribute);
+        id += &instance.attributes?.text_at(attribute).filter(|text| is_shown && !text.is_empty())?;
+        id += after;
+    }
+    Some(id)
+}

@@ -1,0 +1,4 @@
+mod expr;
+mod input;
+mod merge;
+mod pointer;
