@@ -6,31 +6,23 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::output::is_standard_stream;
-use crate::base::limits;
+use crate::base::{Source, limits};
 
 const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
-pub struct File {
-    /// As findings show it.
-    pub name: String,
-    pub bytes: Vec<u8>,
-}
-
-impl File {
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let (name, reader): (String, Box<dyn Read>) = if is_standard_stream(path) {
-            ("<stdin>".into(), Box::new(std::io::stdin()))
-        } else {
-            let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-            let file = std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-            (name, Box::new(file))
-        };
-        let mut bytes = Vec::new();
-        let mut reader = reader.take(limits::BATCH_BYTES as u64 + 1);
-        reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-        ensure!(bytes.len() <= limits::BATCH_BYTES, "{name} is larger than {} MiB", limits::BATCH_BYTES >> 20);
-        Ok(Self { name, bytes })
-    }
+pub fn read_file(path: &Path) -> anyhow::Result<Source> {
+    let (name, reader): (String, Box<dyn Read>) = if is_standard_stream(path) {
+        ("<stdin>".into(), Box::new(std::io::stdin()))
+    } else {
+        let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        let file = std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        (name, Box::new(file))
+    };
+    let mut bytes = Vec::new();
+    let mut reader = reader.take(limits::BATCH_BYTES as u64 + 1);
+    reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() <= limits::BATCH_BYTES, "{name} is larger than {} MiB", limits::BATCH_BYTES >> 20);
+    Ok(Source::new(name, bytes))
 }
 
 /// Which of a folder's files are meant.
@@ -74,7 +66,7 @@ impl Sort {
     }
 
     /// Reads the files, and those of this sort in the folders. No path at all means standard input.
-    pub fn read(self, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
+    pub fn read(self, paths: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
         let mut files = Vec::new();
         for path in or_standard_input(paths)? {
             let found = if path.is_dir() { self.list(&path)? } else { vec![path.clone()] };
@@ -84,7 +76,7 @@ impl Sort {
             };
             ensure!(!found.is_empty(), "{} holds no {wanted}", path.display());
             for path in found {
-                files.push(File::read(&path)?);
+                files.push(read_file(&path)?);
             }
         }
         Ok(files)

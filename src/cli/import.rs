@@ -1,15 +1,14 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::Args;
 
-use super::files::{File, Sort, module_folder};
-use super::findings::{Findings, Source};
+use super::files::{Sort, module_folder};
+use super::findings::Findings;
 use super::output;
 use crate::terraform;
-use crate::terraform::{ImportFinding, Imported};
 
 #[derive(Args)]
 #[command(after_help = "Prints {pools, variables, providers, layout, findings}, which validate, render and push read.
@@ -30,29 +29,16 @@ impl Import {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let folders: BTreeSet<_> = self.paths.iter().filter_map(|path| module_folder(path)).collect();
         ensure!(folders.len() <= 1, "each folder is a module of its own, so import them one at a time");
-        let (imported, findings) = read(&Sort::Terraform.read(&self.paths)?, Some);
+        let (files, mut findings) = (Sort::Terraform.read(&self.paths)?, Findings::default());
+        let imported = terraform::import(&files);
+        match &imported {
+            Ok(imported) => findings.add_placed(&files, imported.findings.clone(), imported.findings_truncated),
+            Err(nothing) => findings.add_unreadable(&nothing.file, &nothing.cause),
+        }
         findings.print_aside();
-        if let Some(imported) = imported {
+        if let Ok(imported) = imported {
             output::save(self.output.as_deref(), output::json(&imported)?.as_bytes())?;
         }
         Ok(findings.exit_code().into())
     }
-}
-
-/// Imports the files as one module, and places the findings that `show` lets through.
-pub fn read(files: &[File], show: fn(ImportFinding) -> Option<ImportFinding>) -> (Option<Imported>, Findings) {
-    let mut findings = Findings::default();
-    let module: Vec<_> = files.iter().map(|file| terraform::Source { name: &file.name, bytes: &file.bytes }).collect();
-    let imported = terraform::import(&module);
-    match &imported {
-        Ok(imported) => {
-            let sources: HashMap<&str, Source<'_>> =
-                files.iter().map(|file| (&*file.name, Source::new(file))).collect();
-            let shown = imported.findings.iter().cloned().filter_map(show);
-            findings.list.extend(shown.map(|found| sources[found.file.as_str()].imported(found)));
-            findings.is_truncated = imported.findings_truncated;
-        }
-        Err(refusal) => findings.add_unreadable(&refusal.file, refusal.line, &refusal.cause),
-    }
-    (imported.ok(), findings)
 }

@@ -5,7 +5,6 @@ mod files;
 mod findings;
 mod import;
 mod output;
-mod parsed;
 mod pools;
 mod remote;
 mod render;

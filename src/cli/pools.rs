@@ -6,17 +6,15 @@ use anyhow::{bail, ensure};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::files::File;
-use super::findings::{Findings, Located, Source};
-use super::parsed::Parsed;
+use super::findings::{Findings, Located, SourceMap};
 use super::threads;
-use crate::base::{Document, Pointer, Unreadable};
+use crate::base::{Document, Pointer, Source};
 use crate::engine::check::{
     Checked, Naming, StackReport, check_pool, check_settings, check_stack, report_repeated_names,
 };
 use crate::engine::write;
 use crate::model::{Finding, Layout, Pool, Report, Settings, Stack};
-use crate::terraform::NOT_CARRIED;
+use crate::terraform::{NOT_CARRIED, is_terraform};
 
 struct Origin {
     file: usize,
@@ -27,7 +25,7 @@ struct Origin {
 
 #[derive(Default)]
 pub struct Pools {
-    files: Vec<File>,
+    files: Vec<Source>,
     /// Of each of the documents.
     origins: Vec<Origin>,
     pub documents: Vec<Document>,
@@ -38,33 +36,29 @@ pub struct Pools {
 }
 
 impl Pools {
-    pub fn read(files: Vec<File>, settings: Option<File>) -> anyhow::Result<Self> {
-        Self::of(files.into_iter().map(Parsed::new), settings)
-    }
-
-    pub fn of(files: impl IntoIterator<Item = Parsed>, settings: Option<File>) -> anyhow::Result<Self> {
+    pub fn read(files: Vec<Source>, settings: Option<Source>) -> anyhow::Result<Self> {
         let mut pools = Self::default();
-        for parsed in files {
-            let name = &parsed.file.name;
-            ensure!(!parsed.is_terraform(), "{name} is Terraform, not a pool. `poolsmith import` reads its pools.");
-            pools.add(parsed, Self::add_pools)?;
+        for file in files {
+            ensure!(
+                !is_terraform(&file),
+                "{} is Terraform, not a pool. `poolsmith import` reads its pools.",
+                file.name
+            );
+            pools.add(file, Self::add_pools)?;
         }
         if let Some(file) = settings {
-            pools.add(Parsed::new(file), Self::add_settings)?;
+            pools.add(file, Self::add_settings)?;
         }
         Ok(pools)
     }
 
-    fn add(&mut self, parsed: Parsed, add: fn(&mut Self, usize, Document) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        match parsed.document {
+    fn add(&mut self, file: Source, add: fn(&mut Self, usize, Document) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        match file.document() {
             Ok(document) => {
-                self.files.push(parsed.file);
+                self.files.push(file);
                 add(self, self.files.len() - 1, document)?;
             }
-            Err(cause) => {
-                let line = if let Unreadable::Syntax { line, .. } = cause { Some(line) } else { None };
-                self.unreadable.add_unreadable(&parsed.file.name, line, &cause.to_string());
-            }
+            Err(cause) => self.unreadable.add_unreadable(&file.name, &cause),
         }
         Ok(())
     }
@@ -191,14 +185,14 @@ impl Pools {
     /// Takes findings with the position of their pool, or `None` for the settings. Only a file that has findings
     /// is parsed again for its places.
     pub fn locate(&self, findings: impl Iterator<Item = (Option<usize>, Finding)>) -> Vec<Located> {
-        let mut sources: Vec<Option<Source<'_>>> = self.files.iter().map(|_| None).collect();
+        let mut sources: Vec<Option<SourceMap<'_>>> = self.files.iter().map(|_| None).collect();
         let place = |(index, mut finding): (Option<usize>, Finding)| {
             let origin = index.map(|index| &self.origins[index]);
             let Some(file) = origin.map(|origin| origin.file).or(self.settings_file) else { return finding.into() };
             finding.pool = origin.and_then(|origin| origin.name.clone());
             let within = origin.map_or("", |origin| origin.pointer.as_str());
             let pointer = Pointer::new(format!("{within}{}", finding.pointer));
-            let source = || Source::of_pools(&self.files[file], self.settings_file == Some(file));
+            let source = || SourceMap::of_pools(&self.files[file], self.settings_file == Some(file));
             sources[file].get_or_insert_with(source).at_pointer(finding, &pointer)
         };
         findings.map(place).collect()

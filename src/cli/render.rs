@@ -5,7 +5,7 @@ use anyhow::ensure;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
-use super::files::{File, Sort};
+use super::files::{Sort, read_file};
 use super::pools::Pools;
 use super::{REFUSED, output};
 use crate::engine::check::Naming;
@@ -70,7 +70,7 @@ impl Form {
 impl Render {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let options = self.form.options(self.output.as_deref())?;
-        let settings = self.settings.as_deref().map(File::read).transpose()?;
+        let settings = self.settings.as_deref().map(read_file).transpose()?;
         let mut pools = Pools::read(Sort::Pools.read(&self.paths)?, settings)?;
         let (file, findings) =
             pools.check_for(Naming::Optional, options.layout, |stack| render::render(stack, options));

@@ -5,15 +5,14 @@ use anyhow::ensure;
 use clap::Args;
 use indexmap::IndexMap;
 
-use super::files::{self, File, Sort};
+use super::files::{self, Sort, read_file};
 use super::findings::{Findings, Format};
-use super::parsed::Parsed;
+use super::output;
 use super::pools::Pools;
-use super::{import, output};
-use crate::base::counted;
-use crate::engine::check::{Naming, POOL_NAME};
-use crate::model::Rule;
-use crate::terraform::{ImportFinding, LEFT_BEHIND, NEEDS_FRAGMENT, NOT_CARRIED};
+use crate::base::{Unreadable, counted};
+use crate::engine::check::Naming;
+use crate::terraform;
+use crate::terraform::is_terraform;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -57,18 +56,21 @@ impl Validate {
         for path in paths {
             files.extend(sort_of(path)?.read(std::slice::from_ref(path))?);
         }
-        let (module, pools): (Vec<_>, Vec<_>) = files.into_iter().map(Parsed::new).partition(Parsed::is_terraform);
+        let (module, pools): (Vec<_>, Vec<_>) = files.into_iter().partition(is_terraform);
         ensure!(module.is_empty() || self.settings.is_none(), "--settings is for pools. Import the Terraform first.");
-        let mut pools = Pools::of(pools, self.settings.as_deref().map(File::read).transpose()?)?;
+        let mut pools = Pools::read(pools, self.settings.as_deref().map(read_file).transpose()?)?;
         findings.append(pools.check(Naming::Optional));
-        let module = module.into_iter().map(|parsed| parsed.file);
-        let module: Vec<File> = module.filter(|file| !file.bytes.trim_ascii().is_empty()).collect();
-        if module.is_empty() {
+        if module.iter().all(|file| matches!(file.syntax, Err(Unreadable::Empty))) {
             return Ok(pools.count());
         }
-        let (imported, of_module) = import::read(&module, as_lint);
-        findings.append(of_module);
-        Ok(pools.count() + imported.map_or(0, |imported| imported.pools.len()))
+        match terraform::lint(&module) {
+            Ok(linted) => {
+                findings.add_placed(&module, linted.findings, linted.findings_truncated);
+                return Ok(pools.count() + linted.pool_count);
+            }
+            Err(nothing) => findings.add_unreadable(&nothing.file, &nothing.cause),
+        }
+        Ok(pools.count())
     }
 }
 
@@ -79,18 +81,6 @@ fn by_module(paths: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
         groups.entry(files::module_folder(&path).filter(|_| !path.is_dir()).ok_or(position)).or_default().push(path);
     }
     groups.into_values().collect()
-}
-
-/// Terraform that a stack could not hold is not wrong for that.
-fn as_lint(mut found: ImportFinding) -> Option<ImportFinding> {
-    let is_among = |rules: [&Rule; 2]| rules.iter().any(|rule| rule.id == found.finding.rule);
-    if is_among([&LEFT_BEHIND, &NEEDS_FRAGMENT]) {
-        return None;
-    }
-    if is_among([&NOT_CARRIED, &POOL_NAME]) && !found.is_unreadable {
-        found.finding.only_warn();
-    }
-    Some(found)
 }
 
 /// A folder is a Terraform module if it can be. The JSON and YAML in one are seldom pools.

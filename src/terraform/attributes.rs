@@ -7,12 +7,11 @@
 use serde_json::{Map, Value};
 
 use super::draft::{Draft, SecretVariables};
-use super::json::Json;
 use super::notes::{Location, Notes};
 use super::rules::{NOT_CARRIED, UNCERTAIN};
 use super::snapshot::{Instance, is_within};
 use crate::base::expr::holds_marker;
-use crate::base::{Pointer, all_of, quoted};
+use crate::base::{Json, Pointer, all_of, quoted};
 use crate::engine::check;
 use crate::engine::check::Naming;
 use crate::model::{Argument, Finding, Kind, Nesting, Presence, is_zero};

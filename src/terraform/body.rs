@@ -3,19 +3,16 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hcl_edit::expr::Expression;
 use serde_json::{Map, Value, json};
 
-use super::budget::cost_of_copy;
 use super::draft::SecretVariables;
-use super::evaluate::Scope;
-use super::known::Known;
 use super::notes::{self, Location, Notes, Places};
-use super::resolve::{Resolver, Sets};
-use super::rules::{NOT_CARRIED, UNCERTAIN};
-use super::secrets::references;
+use super::resolve::Resolver;
+use super::resolve::Sets;
+use super::rules::UNCERTAIN;
 use super::syntax::{Block, Cause, Item, Strings};
-use crate::base::{Address, DYNAMIC, Pointer, expr, is_identifier, limits};
+use crate::base::hcl::Attribute;
+use crate::base::{Address, DYNAMIC, Expression, Known, Malformed, Pointer, expr, is_identifier, limits, print};
 use crate::engine::check;
 use crate::model::{Argument, Element, Nesting, Rule};
 
@@ -24,7 +21,7 @@ const LONGEST_NAME: usize = 128;
 const MOST_COPIES: usize = 500;
 
 pub struct Reader<'r, 'a> {
-    pub scope: &'r mut Scope<'a>,
+    pub resolver: &'r mut Resolver<'a>,
     pub notes: &'r mut Notes,
     pub secret_variables: &'r mut SecretVariables,
     pub places: &'r mut Places,
@@ -68,7 +65,7 @@ impl<'a> Reader<'_, 'a> {
         };
         // What could not be read may hold anything.
         self.notes.hide(&item.at);
-        self.note(&NOT_CARRIED, pointer, &item.at, notes::not_carried(&item.name, &cause));
+        self.notes.skip_part(self.pool, pointer, &item.name, &item.at, cause);
         None
     }
 
@@ -104,7 +101,7 @@ impl<'a> Reader<'_, 'a> {
                 let name = &dynamic.labels[0];
                 check_name(name, at)?;
                 if described(name).is_some_and(|argument| !argument.is_block()) {
-                    return Err(format!("{name} is not a block"));
+                    return Err(format!("{name} is not a block").into());
                 }
                 self.dynamic(&dynamic, runs.entry(name.clone()).or_insert_with(|| new_run(name)))?;
             }
@@ -136,34 +133,33 @@ impl<'a> Reader<'_, 'a> {
 
     fn argument(&mut self, item: &Item<'a>, block: Option<&Argument>, pointer: &Pointer) -> Result<Value, Cause> {
         let argument = block.and_then(|block| block.arguments.get(&item.name));
-        let tree = self.tree(item, pointer)?;
+        let Attribute { value: tree, parts, .. } = self.attribute(item, pointer)?;
         let is_secret = argument.map_or_else(|| looks_secret(&item.name, &tree, block), |argument| argument.sensitive);
         if is_secret {
             return Ok(self.secret(&tree, &item.at, pointer));
         }
-        item.parts().iter().for_each(|(token, at)| self.places.insert(pointer.key(token), at));
+        self.places.insert_parts(pointer, &item.at, parts);
         let is_typed = argument.is_some_and(|argument| argument.ty.element != Element::Any);
         self.value(&tree, if is_typed { Sets::BecomeLists } else { Sets::StaySets })
     }
 
-    pub fn tree(&mut self, item: &Item<'_>, pointer: &Pointer) -> Result<Expression, Cause> {
+    pub fn attribute(&mut self, item: &Item<'_>, pointer: &Pointer) -> Result<Attribute, Cause> {
         self.places.insert(pointer.clone(), &item.at);
-        let parsed = item.expression(Strings::AreTemplates)?;
+        let parsed = item.attribute(Strings::AreTemplates)?;
         if !parsed.is_exact {
             let message = "A heredoc with %{ } or ~ is rewritten as quoted text, whose white space may differ. \
                            Compare the plan.";
             self.note(&UNCERTAIN, pointer, &item.at, message.into());
         }
-        if !reads_back(&parsed.tree) {
+        if !reads_back(&parsed.value) {
             return Err("the text inside its %{ } would not be written back the same. Move it to a local".into());
         }
-        Ok(parsed.tree)
+        Ok(parsed)
     }
 
     pub fn value(&mut self, tree: &Expression, sets: Sets) -> Result<Value, Cause> {
-        let mut resolver = Resolver::new(self.scope);
-        let value = resolver.value(tree, sets);
-        if resolver.is_dangling {
+        let value = self.resolver.value(tree, sets);
+        if std::mem::take(&mut self.resolver.is_dangling) {
             return Err("it reads a part of its dynamic block's element that is secret or too large".into());
         }
         Ok(value)
@@ -171,22 +167,22 @@ impl<'a> Reader<'_, 'a> {
 
     /// A reference stays. Anything else could be, or hold, the secret itself.
     fn secret(&mut self, tree: &Expression, at: &Location, pointer: &Pointer) -> Value {
-        let known = self.scope.evaluate(tree);
+        let known = self.resolver.evaluator.evaluate(tree);
         if known.as_ref().is_some_and(Known::is_null) {
             return Value::Null;
         }
-        self.scope.keep_secret(tree);
+        self.resolver.keep_secret(tree);
         let is_outside = |address: &Address| {
             let root = address.names()[0];
-            root != "each" && address.0.len() > 1 && self.scope.binding(root).is_none()
+            root != "each" && address.0.len() > 1 && self.resolver.evaluator.binding(root).is_none()
         };
-        let only = tree.as_string_template().and_then(|template| template.as_single_element()?.as_interpolation());
-        let reference = Address::from_tree(only.map_or(tree, |only| &only.expr)).filter(is_outside);
+
+        let reference = Address::from_tree(tree.unwrapped()).filter(is_outside);
         if let Some(reference) = reference.filter(|_| known.is_none()) {
             return expr::wrap(reference.to_string());
         }
         self.secret_variables.replaced_each |=
-            references(tree).iter().any(|reference| ["each", "count"].contains(&&*reference.root));
+            expr::references(tree).iter().any(|reference| ["each", "count"].contains(&&*reference.root));
         self.secret_variables.replace(self.pool.unwrap_or("provider"), pointer, at, self.notes)
     }
 
@@ -202,29 +198,29 @@ impl<'a> Reader<'_, 'a> {
         let iterator = block.get("iterator").map(|item| item.bare()).transpose()?;
         let name = iterator.clone().unwrap_or_else(|| block.labels[0].clone());
         let pointer = run.next_pointer().key(DYNAMIC);
-        let collection = self.tree(&for_each, &pointer.key("for_each"))?;
+        let collection = self.attribute(&for_each, &pointer.key("for_each"))?.value;
 
-        let entries = self.scope.evaluate(&collection).and_then(Known::into_entries).filter(|entries| {
+        let entries = self.resolver.evaluator.evaluate(&collection).and_then(Known::into_entries).filter(|entries| {
             let cost = entries.len().saturating_mul(cost_of_copy(block.at.span.len()));
-            entries.len() <= MOST_COPIES && self.scope.budget.spend(cost).is_some()
+            entries.len() <= MOST_COPIES && self.resolver.evaluator.budget.spend(cost).is_some()
         });
         if let Some(entries) = entries {
             for (key, value) in entries {
                 let element = Known::Map([("key".into(), key), ("value".into(), value)].into());
-                self.scope.bindings.push((name.clone(), Some(Rc::new(element))));
+                self.resolver.evaluator.bindings.push((name.clone(), Some(Rc::new(element))));
                 self.nested(content, run);
-                self.scope.bindings.pop();
+                self.resolver.evaluator.bindings.pop();
             }
             return Ok(());
         }
 
         self.place_block(&block.at, run);
         let (elements, secrets) = (self.value(&collection, Sets::StaySets)?, self.secret_variables.variables.len());
-        self.scope.bindings.push((name, None));
+        self.resolver.evaluator.bindings.push((name, None));
         let content = self.body(content.items(), run.argument, &pointer.key("content"));
-        self.scope.bindings.pop();
+        self.resolver.evaluator.bindings.pop();
         if self.secret_variables.variables.len() > secrets {
-            self.scope.keep_secret(&collection);
+            self.resolver.keep_secret(&collection);
             return Err("its content has a secret that may differ for each element. Write the blocks out".into());
         }
         let mut dynamic = json!({"for_each": elements, "content": content});
@@ -238,9 +234,8 @@ impl<'a> Reader<'_, 'a> {
 
 /// The parser treats escapes inside a directive unlike those around it.
 fn reads_back(tree: &Expression) -> bool {
-    let printed = expr::print::expression(tree);
-    !printed.contains("%{")
-        || expr::with_syntax_tree(&printed, expr::print::expression).is_ok_and(|again| again == printed)
+    let printed = print::expression(tree);
+    !printed.contains("%{") || print::respelt(&printed).is_ok_and(|again| again == printed)
 }
 
 fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
@@ -249,7 +244,7 @@ fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
     } else if name.len() > LONGEST_NAME || !is_identifier(name) {
         Err("no argument has such a name".into())
     } else if block.tokens().count() >= limits::NESTING - 2 {
-        Err(expr::Malformed::TooDeep.to_string())
+        Err(Malformed::TooDeep.into())
     } else {
         Ok(())
     }
@@ -258,8 +253,13 @@ fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
 /// For an argument that no description covers: a misspelt secret, a newer one, or an object with one inside.
 fn looks_secret(name: &str, tree: &Expression, block: Option<&Argument>) -> bool {
     let secrets = block.into_iter().flat_map(Argument::inputs).filter(|argument| argument.sensitive);
-    let holds_keys = tree.is_object() || tree.is_array();
+    let holds_keys = matches!(tree, Expression::Object(_) | Expression::List(_));
     name.to_lowercase().ends_with("password")
         || check::closest(name, secrets.map(|argument| argument.name.as_str())).is_some()
-        || (holds_keys && expr::print::expression(tree).to_lowercase().contains("password"))
+        || (holds_keys && print::expression(tree).to_lowercase().contains("password"))
+}
+
+/// For a copy of that many bytes of source: its values, and the keys of the largest object that it could hold.
+fn cost_of_copy(bytes: usize) -> usize {
+    bytes.saturating_mul(32 + bytes / 128)
 }

@@ -1,59 +1,60 @@
-//! Imports a module's configuration, in either syntax.
+//! Reads a module's configuration, in either syntax.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::body::Reader;
 use super::draft::{self, Draft, SecretVariables};
-use super::evaluate::Scope;
 use super::module::Module;
 use super::notes::{self, Notes, Places};
+use super::resolve::Resolver;
 use super::resolve::Sets;
-use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, NOT_CARRIED};
+use super::rules::NEEDS_FRAGMENT;
 use super::secrets::Secrets;
 use super::syntax::{Block, Item};
-use super::{Imported, settings};
+use super::{Contents, settings};
 use crate::base::{Address, Pointer, Reference, all_of, quoted};
 use crate::model::{Kind, Layout, Pool};
 
 /// How many references a message names.
 const NAMED_REFERENCES: usize = 5;
 
-pub fn import<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Imported {
+pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     // A local that one pool takes for its password may be read by another before it, so a rehearsal finds them all.
-    let mut rehearsal = Scope::new(&module.locals, Secrets::default());
+    let mut rehearsal = Resolver::new(module, Secrets::default());
     let has_secrets = |kind: &Kind| kind.spec().descendants().iter().any(|argument| argument.sensitive);
     if !module.locals.is_empty() && module.pools.iter().any(|(kind, _)| has_secrets(kind)) {
         read_pools(module, &mut rehearsal, &mut SecretVariables::default(), &mut Notes::default());
     }
-    let mut scope = Scope::new(&module.locals, rehearsal.secrets);
+    let mut resolver = Resolver::new(module, rehearsal.secrets);
     let mut secret_variables =
         SecretVariables { taken: module.variables.keys().cloned().collect(), ..SecretVariables::default() };
-    let mut drafts = read_pools(module, &mut scope, &mut secret_variables, notes);
+    let mut drafts = read_pools(module, &mut resolver, &mut secret_variables, notes);
 
     let addresses = module.pools.iter().map(|(_, block)| block.labels.join("."));
     let mut adoption = Adoption { pools: addresses.zip(0..).collect(), needs_fragment: false };
     for block in &module.imports {
-        adoption.import(block, &mut drafts, &mut scope, notes);
+        adoption.import(block, &mut drafts, &mut resolver, notes);
     }
     adoption.moves(&module.moves, &mut drafts, notes);
 
     let pools = draft::check(drafts, notes);
     let refers_outside = note_outside_references(&pools, notes);
     note_outputs(module, notes);
-    let mut imported = settings::import(module, &pools, &mut scope, secret_variables, notes);
-    if refers_outside || adoption.needs_fragment {
-        imported.layout = Some(Layout::Fragment);
+    let (settings, layout) = settings::read(module, &pools, &mut resolver, secret_variables, notes);
+    if resolver.evaluator.budget.is_spent() {
+        notes.skip(
+            "Some locals",
+            &Default::default(),
+            "with the dynamic blocks, they expand to more than can be read at once",
+        );
     }
-    if scope.budget.is_spent() {
-        let message = "The locals and dynamic blocks expand to more than one import can take, so some stay unresolved.";
-        notes.add(&NOT_CARRIED, &Default::default(), message);
-    }
-    Imported { pools: pools.into_iter().map(|(pool, _)| pool).collect(), ..imported }
+    let layout = if refers_outside || adoption.needs_fragment { Some(Layout::Fragment) } else { layout };
+    Contents { pools: pools.into_iter().map(|(pool, _)| pool).collect(), settings, layout }
 }
 
 fn read_pools<'a>(
     module: &Module<'a>,
-    scope: &mut Scope<'a>,
+    resolver: &mut Resolver<'a>,
     secret_variables: &mut SecretVariables,
     notes: &mut Notes,
 ) -> Vec<Draft> {
@@ -61,7 +62,7 @@ fn read_pools<'a>(
         let mut draft = Draft::new(&block.labels[1], kind, &block.at);
         let pool = Some(draft.name.as_str());
         let mut reader =
-            Reader { scope, notes, secret_variables, places: &mut draft.places, pool, duplicates: Vec::new() };
+            Reader { resolver, notes, secret_variables, places: &mut draft.places, pool, duplicates: Vec::new() };
         reader.resource(block, kind, &mut draft.document.value);
         draft.document.duplicates = reader.duplicates;
         draft
@@ -82,7 +83,7 @@ fn address(block: &Block<'_>, name: &str) -> Option<String> {
 }
 
 impl Adoption {
-    fn import(&mut self, block: &Block<'_>, drafts: &mut [Draft], scope: &mut Scope<'_>, notes: &mut Notes) {
+    fn import(&mut self, block: &Block<'_>, drafts: &mut [Draft], resolver: &mut Resolver<'_>, notes: &mut Notes) {
         let to = address(block, "to").unwrap_or_default();
         let draft = self.pools.get(&to).map(|position| &mut drafts[*position]).filter(|draft| {
             let terraform = &draft.document.value["terraform"];
@@ -98,8 +99,8 @@ impl Adoption {
         let (pool, pointer) = (Some(draft.name.as_str()), Pointer::new("/terraform/import_id"));
         let secret_variables = &mut SecretVariables::default();
         let mut reader =
-            Reader { scope, notes, secret_variables, places: &mut draft.places, pool, duplicates: Vec::new() };
-        let read = reader.tree(&id, &pointer).and_then(|tree| reader.value(&tree, Sets::StaySets));
+            Reader { resolver, notes, secret_variables, places: &mut draft.places, pool, duplicates: Vec::new() };
+        let read = reader.attribute(&id, &pointer).and_then(|id| reader.value(&id.value, Sets::StaySets));
         if let Some(value) = reader.carried(read, &id, &pointer) {
             draft.set_terraform("import_id", value, &id.at);
         }
@@ -136,7 +137,7 @@ impl Adoption {
 
     fn leave(&mut self, sort: &str, to: &str, block: &Block<'_>, drafts: &[Draft], notes: &mut Notes) {
         let Some(position) = to.split('[').next().and_then(|resource| self.pools.get(resource)) else {
-            return notes.left_behind(&format!("The {sort} block for {}", quoted(to)), &block.at);
+            return notes.leave_whole(&format!("The {sort} block for {}", quoted(to)), &block.at);
         };
         self.needs_fragment = true;
         let message = format!(
@@ -144,7 +145,7 @@ impl Adoption {
             quoted(to)
         );
         let pool = Some(drafts[*position].name.as_str());
-        notes.push(notes::finding(&NEEDS_FRAGMENT, pool, &Pointer::new("/terraform"), message), &block.at);
+        notes.leave(notes::finding(&NEEDS_FRAGMENT, pool, &Pointer::new("/terraform"), message), &block.at);
     }
 }
 
@@ -154,9 +155,9 @@ fn note_outputs(module: &Module<'_>, notes: &mut Notes) {
         let what = format!("The output block {}", quoted(&output.labels[0]));
         if pools.contains(&output.labels[0]) {
             let advice = "The pool's own output has that name, so to keep this one, turn the stack's outputs off.";
-            notes.add(&LEFT_BEHIND, &output.at, format!("{what} is not imported. {advice}"));
+            notes.leave_behind(&output.at, format!("{what} is not imported. {advice}"));
         } else {
-            notes.left_behind(&what, &output.at);
+            notes.leave_whole(&what, &output.at);
         }
     }
 }
@@ -183,7 +184,7 @@ fn note_outside_references(pools: &[(Pool, Places)], notes: &mut Notes) -> bool 
             "The pool reads {} from its old module. Use the fragment layout, and put the rendered file in that module.",
             all_of(names.into_iter().take(NAMED_REFERENCES).chain(more))
         );
-        notes.push(notes::finding(&NEEDS_FRAGMENT, Some(&pool.name), pointer, message), &places.nearest(pointer));
+        notes.leave(notes::finding(&NEEDS_FRAGMENT, Some(&pool.name), pointer, message), &places.nearest(pointer));
         any = true;
     }
     any

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::notes::{self, Location, Notes, Places};
-use super::rules::{NOT_CARRIED, SECRET};
+use super::notes::{self, Location, Notes, Places, Purpose};
+use super::rules::SECRET;
 use crate::base::{Document, Pointer, expr, limits};
 use crate::engine::check;
-use crate::engine::check::{Naming, UNKNOWN_ARGUMENT};
+use crate::engine::check::{Naming, POOL_NAME, UNKNOWN_ARGUMENT};
 use crate::model::{Kind, Pool, Rule, Variable};
 
 pub struct Draft {
@@ -81,8 +81,7 @@ pub fn unused_name(wanted: &str, taken: &mut HashSet<String>) -> String {
 /// Whether one more pool fits, with a finding if not.
 pub fn has_room(pools: usize, at: &Location, notes: &mut Notes) -> bool {
     if pools >= limits::POOLS_IN_STACK {
-        let message = format!("This pool is not carried over: a stack holds at most {}.", limits::POOLS_IN_STACK);
-        notes.add(&NOT_CARRIED, at, message);
+        notes.skip("The pool", at, format!("a stack holds at most {}", limits::POOLS_IN_STACK));
     }
     pools < limits::POOLS_IN_STACK
 }
@@ -97,6 +96,10 @@ pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
         notes.is_truncated |= checked.report.is_truncated();
         for mut finding in checked.report.into_findings() {
             finding.pool = Some(draft.name.clone());
+            // Terraform allows more names than a stack does, and one name for pools of two kinds.
+            if notes.purpose == Purpose::Lint && finding.rule == POOL_NAME.id {
+                finding.only_warn();
+            }
             let at = draft.places.nearest(&finding.pointer);
             notes.push(finding, &at);
         }

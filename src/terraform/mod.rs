@@ -1,19 +1,13 @@
-//! Reads existing Terraform into pools. `docs/import.md` says what is kept, resolved and reported.
+//! Reads other people's Terraform, to check it or to import it. `docs/import.md` says what is kept and reported.
 //!
-//! `file` tells the formats apart. Configuration goes through `module` and `configuration`, and a state or a plan
-//! through `snapshot` and `state`. Both give drafts, which are checked like any other pools.
+//! Configuration goes through `module` and `configuration`, and a state or a plan through `snapshot` and `state`. Both
+//! give drafts, which are checked like any other pools.
 
 mod attributes;
 mod body;
-mod budget;
 mod configuration;
 mod draft;
-mod evaluate;
 mod file;
-mod heredoc;
-mod json;
-mod known;
-pub mod locate;
 mod module;
 mod notes;
 mod resolve;
@@ -31,24 +25,15 @@ use std::ops::Range;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use self::budget::Budget;
-use self::file::{Content, Refusal};
+use self::file::Content;
+pub use self::file::is_terraform;
 use self::module::Module;
-use self::notes::{Location, Notes};
+use self::notes::{Leftover, Location, Notes, Purpose};
 use self::rules::NO_POOLS;
-pub use self::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, NOT_CARRIED, RULES};
+pub use self::rules::{NOT_CARRIED, RULES};
 use self::syntax::{Block, Body, Origin};
-use crate::base::expr::with_deep_stack;
-use crate::base::{Malformed, Unreadable};
-use crate::engine::check::TOO_DEEP;
-use crate::model::{Finding, Layout, Pool, ProviderSettings, Variable};
-
-/// One file. Several make a module's folder.
-#[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    pub name: &'a str,
-    pub bytes: &'a [u8],
-}
+use crate::base::{Budget, Source, Unreadable, hcl};
+use crate::model::{Finding, Layout, Pool, ProviderSettings, Settings, Variable};
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Imported {
@@ -62,6 +47,9 @@ pub struct Imported {
     pub layout: Option<Layout>,
     pub findings: Vec<ImportFinding>,
     pub findings_truncated: bool,
+    /// What is wrong with the first place that is nested past the limit.
+    #[serde(skip)]
+    pub too_deep: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -74,89 +62,105 @@ pub struct ImportFinding {
     /// Bytes in the decoded text. `None` where showing those lines could show a secret.
     #[serde(skip)]
     pub span: Option<Range<usize>>,
-    /// The file could not be read at all.
-    #[serde(skip)]
-    pub is_unreadable: bool,
 }
 
-impl ImportFinding {
-    pub fn is_too_deep(&self) -> bool {
-        let Finding { rule, message, .. } = &self.finding;
-        rule == TOO_DEEP.id || (rule == NOT_CARRIED.id && message.ends_with(&format!("{}.", Malformed::TooDeep)))
-    }
+/// What a check of Terraform found.
+pub struct Linted {
+    pub pool_count: usize,
+    pub findings: Vec<ImportFinding>,
+    pub findings_truncated: bool,
 }
 
-/// Nothing could be read at all. Never quotes the input.
+/// Not one of the files could be read. Never quotes the input.
 #[derive(Debug, thiserror::Error)]
 #[error("{file} cannot be imported. {cause}")]
-pub struct Unimportable {
+pub struct NothingRead {
     pub file: String,
-    pub line: Option<usize>,
-    pub cause: String,
+    pub cause: Unreadable,
 }
 
-pub fn import(sources: &[Source<'_>]) -> Result<Imported, Unimportable> {
-    with_deep_stack(|| {
-        let parsing = Budget::new();
-        let texts: Vec<_> = sources.iter().map(|source| file::decode(source.bytes)).collect();
-        let contents: Vec<_> = (texts.iter().enumerate())
-            .map(|(position, text)| file::parse(text.as_ref().map_err(Refusal::clone)?, position, &parsing))
-            .collect();
-        if contents.iter().all(|content| matches!(content, Err(_) | Ok(Content::Empty))) {
-            let position = contents.iter().position(Result::is_err).unwrap_or_default();
-            let refusal = contents.into_iter().find_map(Result::err).unwrap_or_else(|| Unreadable::Empty.into());
-            let file = sources.get(position).map_or("The folder", |source| source.name).into();
-            return Err(Unimportable { file, line: refusal.line, cause: refusal.cause });
-        }
-        let files: Vec<_> = sources
-            .iter()
-            .zip(&texts)
-            .map(|(source, text)| (source.name, text.as_deref().unwrap_or_default()))
-            .collect();
-        Ok(read(&files, contents, &parsing))
-    })
+/// Checks the pools of one module, or of a state or a plan.
+pub fn lint(files: &[Source]) -> Result<Linted, NothingRead> {
+    let mut notes = Notes::new(Purpose::Lint);
+    let pool_count = read(files, &mut notes)?.pools.len();
+    Ok(Linted { pool_count, findings_truncated: notes.is_truncated, findings: notes.into_findings(files) })
 }
 
-fn read(files: &[(&str, &str)], contents: Vec<Result<Content<'_>, Refusal>>, parsing: &Budget) -> Imported {
-    let (mut notes, mut module, mut instances) = (Notes::default(), Module::default(), Vec::new());
-    let has_configuration =
-        contents.iter().any(|content| matches!(content, Ok(Content::Native(..) | Content::Json(_))));
-    for (file, (content, &(name, text))) in contents.iter().zip(files).enumerate() {
+/// The same files as a stack, and what a stack has no place for.
+pub fn import(files: &[Source]) -> Result<Imported, NothingRead> {
+    let mut notes = Notes::new(Purpose::Import);
+    let Contents { pools, settings: Settings { variables, providers, .. }, layout } = read(files, &mut notes)?;
+    for Leftover { finding, at } in std::mem::take(&mut notes.leftovers) {
+        notes.push(finding, &at);
+    }
+    let too_deep = notes
+        .too_deep
+        .take()
+        .map(|(at, message)| format!("Line {}: {message}", files[at.file].text[..at.span.start].split('\n').count()));
+    let (findings_truncated, findings) = (notes.is_truncated, notes.into_findings(files));
+    Ok(Imported { pools, variables, providers, layout, findings, findings_truncated, too_deep })
+}
+
+/// What the files hold, in a stack's terms.
+struct Contents {
+    pools: Vec<Pool>,
+    settings: Settings,
+    /// The layout that the pools need, if any.
+    layout: Option<Layout>,
+}
+
+fn read(files: &[Source], notes: &mut Notes) -> Result<Contents, NothingRead> {
+    let budget = Budget::default();
+    let parsed: Vec<_> =
+        files.iter().enumerate().map(|(position, file)| file::parse(file, position, &budget)).collect();
+    if parsed.iter().all(Result::is_err) {
+        let faults = files.iter().zip(parsed).filter_map(|(file, parsed)| Some((file.name.clone(), parsed.err()?)));
+        let first = faults.min_by_key(|(_, cause)| matches!(cause, Unreadable::Empty));
+        let (file, cause) = first.unwrap_or(("The folder".into(), Unreadable::Empty));
+        return Err(NothingRead { file, cause });
+    }
+    let contents = hcl::with_deep_stack(|| read_parsed(files, &parsed, &budget, notes));
+    if contents.pools.is_empty() {
+        let message = "No node pool was found. If a module makes the pools, use its folder or the state.";
+        notes.add(&NO_POOLS, &Location::default(), message);
+    }
+    Ok(contents)
+}
+
+fn read_parsed(
+    files: &[Source],
+    parsed: &[Result<Content<'_>, Unreadable>],
+    parsing: &Budget,
+    notes: &mut Notes,
+) -> Contents {
+    let (mut module, mut instances) = (Module::default(), Vec::new());
+    let has_configuration = parsed.iter().any(|content| matches!(content, Ok(Content::Native(_) | Content::Json(_))));
+    for (file, (content, Source { name, text, .. })) in parsed.iter().zip(files).enumerate() {
         let whole = Location { file, span: 0..text.len() };
-        let (text, body) = match content {
-            Ok(Content::Empty) => continue,
-            Ok(Content::Native(body, shielded)) => (shielded.as_str(), Body::Native(body)),
-            Ok(Content::Json(json)) => (text, Body::Json(*json)),
+        let body = match content {
+            Err(Unreadable::Empty) => continue,
+            Ok(Content::Native(body)) => Body::Native(body),
+            Ok(Content::Json(json)) => Body::Json(*json),
             Ok(Content::Snapshot(found)) => {
                 // State is full of secrets, and often one line.
                 notes.hide(&whole);
                 instances.extend_from_slice(found);
                 if has_configuration {
                     let message = "A state is not read together with configuration. Import it by itself.";
-                    notes.add(&LEFT_BEHIND, &Location { file, span: 0..0 }, message);
+                    notes.leave_behind(&Location { file, span: 0..0 }, message);
                 }
                 continue;
             }
-            Err(Refusal { cause, line }) => {
+            Err(cause) => {
                 let before = |line: usize| text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-                let span = line.map(before).map_or(0..0, |start: usize| start..start + 1);
+                let span = cause.line().map(before).map_or(0..0, |start: usize| start..start + 1);
                 notes.hide(&whole);
-                notes.unreadable.insert(file);
-                notes.add(&NOT_CARRIED, &Location { file, span }, format!("The file is not imported. {cause}"));
+                notes.add(&NOT_CARRIED, &Location { file, span }, format!("The file cannot be read. {cause}"));
                 continue;
             }
         };
         let is_override = files.len() > 1 && module::is_override(name);
-        module.add_file(&Block::file(Origin { file, text, parsing }, body), is_override, &mut notes);
+        module.add_file(&Block::file(Origin { file, parsing }, body), is_override, notes);
     }
-    let imported = if has_configuration {
-        configuration::import(&module, &mut notes)
-    } else {
-        state::import(&instances, &mut notes)
-    };
-    if imported.pools.is_empty() {
-        let message = "No node pool was found. If a module makes the pools, import its folder or the state.";
-        notes.add(&NO_POOLS, &Location::default(), message);
-    }
-    Imported { findings_truncated: notes.is_truncated, findings: notes.into_findings(files), ..imported }
+    if has_configuration { configuration::read(&module, notes) } else { state::read(&instances, notes) }
 }

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::draft::has_room;
 use super::notes::Notes;
-use super::rules::NOT_CARRIED;
-use super::syntax::{Block, Item};
-use crate::base::{limits, quoted};
+use super::syntax::{Block, Item, Strings};
+use crate::base::{Expression, expr, limits, quoted};
 use crate::catalog::kinds;
 use crate::model::Kind;
 
@@ -48,16 +47,22 @@ pub fn is_override(file_name: &str) -> bool {
     stem.rsplit(['/', '\\', '_']).next() == Some("override")
 }
 
+impl expr::Scope for Module<'_> {
+    fn definition(&self, root: &str, name: &str) -> Option<Expression> {
+        self.locals.get(name).filter(|_| root == "local")?.as_ref()?.expression(Strings::AreTemplates).ok()
+    }
+}
+
 impl<'a> Module<'a> {
     pub fn add_file(&mut self, file: &Block<'a>, is_override: bool, notes: &mut Notes) {
         for item in file.items() {
             let labels = TOP_LEVEL.iter().find(|(name, _)| *name == item.name).map(|(_, labels)| *labels);
-            let blocks = labels.ok_or_else(|| "Terraform has no such block at the top of a file".to_owned());
+            let blocks = labels.ok_or_else(|| "Terraform has no such block at the top of a file".into());
             match blocks.and_then(|labels| item.blocks(labels)) {
                 Ok(blocks) => blocks.into_iter().for_each(|block| self.add(&item.name, block, is_override, notes)),
                 Err(cause) => {
                     notes.hide(&item.at);
-                    notes.not_carried(&item.name, &item.at, &cause);
+                    notes.skip(&item.name, &item.at, cause);
                 }
             }
         }
@@ -73,14 +78,14 @@ impl<'a> Module<'a> {
             .find(|kind| block.labels.first().is_some_and(|ty| kind.name.eq_ignore_ascii_case(ty.trim())));
         if is_override && (kind.is_some() || matches!(sort, "variable" | "provider")) {
             let cause = "this is an override file. Merge the block into the one that it overrides";
-            return notes.not_carried(&name, &block.at, cause);
+            return notes.skip(&name, &block.at, cause);
         }
         match (sort, kind) {
             (_, Some(kind)) if kind.name != block.labels[0] => {
-                notes.not_carried(&name, &block.at, &format!("Terraform spells the type {}", kind.name));
+                notes.skip(&name, &block.at, format!("Terraform spells the type {}", kind.name));
             }
             (_, Some(_)) if block.at.span.len() > limits::POOL_BYTES || name.len() > 1000 => {
-                notes.not_carried(&name, &block.at, "it is larger than a pool may be");
+                notes.skip(&name, &block.at, "it is larger than a pool may be");
             }
             (_, Some(kind)) => {
                 if has_room(self.pools.len(), &block.at, notes) {
@@ -93,11 +98,7 @@ impl<'a> Module<'a> {
                 }
             }
             ("variable", _) if self.variables.contains_key(&name) => {
-                notes.add(
-                    &NOT_CARRIED,
-                    &block.at,
-                    format!("The variable {} is declared twice. Keep one.", quoted(&name)),
-                );
+                notes.skip(&name, &block.at, "the variable is declared twice. Keep one");
             }
             ("variable", _) => drop(self.variables.insert(name, block)),
             ("provider", _) => self.providers.push(block),
@@ -105,8 +106,8 @@ impl<'a> Module<'a> {
             ("moved", _) => self.moves.push(block),
             ("output", _) => self.outputs.push(block),
             ("terraform", _) => block.items().for_each(|item| self.add_setting(&item, notes)),
-            _ if name.is_empty() => notes.left_behind(&format!("The {sort} block"), &block.at),
-            _ => notes.left_behind(&format!("The {sort} block {}", quoted(&name)), &block.at),
+            _ if name.is_empty() => notes.leave_whole(&format!("The {sort} block"), &block.at),
+            _ => notes.leave_whole(&format!("The {sort} block {}", quoted(&name)), &block.at),
         }
     }
 
@@ -114,11 +115,11 @@ impl<'a> Module<'a> {
         if item.name != "required_providers" {
             // A backend may hold credentials.
             notes.hide(&item.at);
-            return notes.left_behind(&format!("The setting {}", quoted(&item.name)), &item.at);
+            return notes.leave_whole(&format!("The setting {}", quoted(&item.name)), &item.at);
         }
         match item.blocks(0) {
             Ok(blocks) => self.requirements.extend(blocks.iter().flat_map(Block::items)),
-            Err(cause) => notes.not_carried(&item.name, &item.at, &cause),
+            Err(cause) => notes.skip(&item.name, &item.at, cause),
         }
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::ImportFinding;
 use super::rules::{LEFT_BEHIND, NOT_CARRIED};
-use crate::base::{Pointer, limits};
+use super::syntax::Cause;
+use crate::base::{Pointer, Source, limits, quoted};
+use crate::engine::check::TOO_DEEP;
 use crate::model::{Finding, Rule};
 
 /// Of each severity, over all pools.
@@ -26,14 +28,38 @@ impl Places {
         self.0.insert(pointer, at.clone());
     }
 
+    pub fn insert_parts(&mut self, whole: &Pointer, at: &Location, parts: Vec<(String, Range<usize>)>) {
+        self.0.extend(parts.into_iter().map(|(token, span)| (whole.key(&token), Location { file: at.file, span })));
+    }
+
     pub fn nearest(&self, pointer: &Pointer) -> Location {
         let outwards = std::iter::successors(Some(pointer.clone()), |at| (*at != Pointer::ROOT).then(|| at.parent()));
         outwards.filter_map(|pointer| self.0.get(&pointer)).next().cloned().unwrap_or_default()
     }
 }
 
+/// What the files are read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Import,
+    Lint,
+}
+
+/// Something that is valid Terraform, and that a stack has no place for.
+#[derive(Debug)]
+pub struct Leftover {
+    pub finding: Finding,
+    pub at: Location,
+}
+
 #[derive(Debug, Default)]
 pub struct Notes {
+    pub purpose: Purpose,
+    /// Only an import has anything to say of these.
+    pub leftovers: Vec<Leftover>,
+    /// The first place that is nested past the limit.
+    pub too_deep: Option<(Location, String)>,
     findings: Vec<(Finding, Location)>,
     /// A dynamic block's content is read once for each element.
     seen: HashSet<(Location, Option<String>, String)>,
@@ -41,13 +67,18 @@ pub struct Notes {
     totals: [usize; 2],
     /// Text that no finding may mark, as the command line prints what is marked.
     hidden: Vec<Location>,
-    /// Files, by their position.
-    pub unreadable: HashSet<usize>,
     pub is_truncated: bool,
 }
 
 impl Notes {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, ..Self::default() }
+    }
+
     pub fn push(&mut self, finding: Finding, at: &Location) {
+        if finding.rule == TOO_DEEP.id {
+            self.too_deep.get_or_insert_with(|| (at.clone(), finding.message.clone()));
+        }
         let key = (at.clone(), finding.pool.clone(), finding.message.clone());
         let total = &mut self.totals[usize::from(finding.is_error())];
         // Resources that are merely left behind can be many, and must not crowd out the rest.
@@ -65,36 +96,60 @@ impl Notes {
         self.push(finding(rule, None, &Pointer::ROOT, message), at);
     }
 
-    pub fn not_carried(&mut self, name: &str, at: &Location, cause: &str) {
-        self.add(&NOT_CARRIED, at, not_carried(name, cause));
+    /// Notes a block that could not be read.
+    pub fn skip(&mut self, name: &str, at: &Location, cause: impl Into<Cause>) {
+        self.skip_part(None, &Pointer::ROOT, name, at, cause.into());
     }
 
-    pub fn left_behind(&mut self, what: &str, at: &Location) {
-        self.add(&LEFT_BEHIND, at, format!("{what} is not imported. Keep it in your own Terraform files."));
+    /// An import loses what it cannot read, which is an error. A check only misses it.
+    pub fn skip_part(&mut self, pool: Option<&str>, pointer: &Pointer, name: &str, at: &Location, cause: Cause) {
+        let outcome = if self.purpose == Purpose::Import { "carried over" } else { "checked" };
+        let mut skipped =
+            finding(&NOT_CARRIED, pool, pointer, format!("{} is not {outcome}: {}.", quoted(name), cause.text));
+        if cause.is_too_deep {
+            self.too_deep.get_or_insert_with(|| (at.clone(), skipped.message.clone()));
+        }
+        if self.purpose == Purpose::Lint {
+            skipped.only_warn();
+        }
+        self.push(skipped, at);
+    }
+
+    pub fn leave(&mut self, finding: Finding, at: &Location) {
+        self.leftovers.push(Leftover { finding, at: at.clone() });
+    }
+
+    pub fn leave_behind(&mut self, at: &Location, message: impl Into<String>) {
+        self.leave(finding(&LEFT_BEHIND, None, &Pointer::ROOT, message), at);
+    }
+
+    pub fn leave_whole(&mut self, what: &str, at: &Location) {
+        self.leave_behind(at, format!("{what} is not imported. Keep it in your own Terraform files."));
     }
 
     pub fn hide(&mut self, at: &Location) {
         self.hidden.push(at.clone());
     }
 
-    /// In the order of the files, each of which comes with its name and text.
-    pub fn into_findings(mut self, files: &[(&str, &str)]) -> Vec<ImportFinding> {
+    /// In the order of the files.
+    pub fn into_findings(mut self, files: &[Source]) -> Vec<ImportFinding> {
         self.findings.sort_by_key(|(finding, at)| (at.file, at.span.start, finding.severity));
         self.hidden.sort_by_key(|at| (at.file, at.span.start));
         let hidden = |file: usize| {
             let first = self.hidden.partition_point(|at| at.file < file);
             self.hidden[first..].iter().take_while(move |at| at.file == file).map(|at| &at.span)
         };
-        let lines: Vec<_> = files.iter().enumerate().map(|(file, (_, text))| Lines::of(text, hidden(file))).collect();
+        let lines: Vec<_> =
+            files.iter().enumerate().map(|(file, source)| Lines::of(&source.text, hidden(file))).collect();
         let place = |(finding, at): (Finding, Location)| {
-            let ((name, text), lines) = (files[at.file], &lines[at.file]);
+            let (Source { name, text, .. }, lines) = (&files[at.file], &lines[at.file]);
             let line = Some(lines.index(at.span.start)).filter(|_| at.span != (0..0));
             // A block is marked by its first line.
             let marked = line.filter(|line| !lines.is_hidden(*line)).and_then(|_| text.get(at.span.clone()));
             let span =
                 marked.and_then(|text| text.lines().next()).map(|first| at.span.start..at.span.start + first.len());
-            let is_unreadable = self.unreadable.contains(&at.file);
-            ImportFinding { finding, file: name.into(), line: line.map(|index| index + 1), span, is_unreadable }
+
+            ImportFinding { finding, file: name.into(), line: line.map(|index| index + 1), span }
         };
         self.findings.into_iter().map(place).collect()
     }
@@ -109,10 +164,6 @@ pub fn finding(rule: &Rule, pool: Option<&str>, pointer: &Pointer, message: impl
         fix: Vec::new(),
         pool: pool.map(Into::into),
     }
-}
-
-pub fn not_carried(name: &str, cause: &str) -> String {
-    format!("{} is not carried over: {cause}.", crate::base::wording::quoted(name))
 }
 
 struct Lines {

@@ -1,16 +1,11 @@
 //! Turns an expression into what a pool stores: values where they are known, and `$expr` for the rest.
 
-use hcl_edit::expr::{Expression, ForExpr, Object, ObjectKey};
-use hcl_edit::template::{Element, ForTemplateExpr, StringTemplate};
-use hcl_edit::visit_mut::{self, VisitMut};
-use hcl_edit::{Decorated, Ident};
 use serde_json::{Map, Value};
 
-use super::evaluate::Scope;
-use super::heredoc::is_simple;
-use super::known::Known;
-use crate::base::expr;
-use crate::base::expr::{is_marker, print};
+use super::secrets::Secrets;
+use crate::base::expr::is_marker;
+use crate::base::hcl::{Accessor, For, Key, Loop, Part};
+use crate::base::{Evaluator, Expression, Known, expr, print};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sets {
@@ -19,148 +14,155 @@ pub enum Sets {
     StaySets,
 }
 
-pub struct Resolver<'s, 'a> {
-    scope: &'s mut Scope<'a>,
+pub struct Resolver<'a> {
+    pub evaluator: Evaluator<'a>,
+    pub secrets: Secrets,
     /// Whether the expression in hand read a known local or iterator.
     has_read: bool,
     /// An iterator whose block is being expanded is still referred to.
     pub is_dangling: bool,
 }
 
-impl<'s, 'a> Resolver<'s, 'a> {
-    pub fn new(scope: &'s mut Scope<'a>) -> Self {
-        Self { scope, has_read: false, is_dangling: false }
+impl<'a> Resolver<'a> {
+    pub fn new(scope: &'a dyn expr::Scope, secrets: Secrets) -> Self {
+        Self { evaluator: Evaluator::new(scope), secrets, has_read: false, is_dangling: false }
+    }
+
+    pub fn keep_secret(&mut self, tree: &Expression) {
+        self.secrets.add(tree, &mut self.evaluator);
+    }
+
+    fn shows_secret(&self, value: &Known) -> bool {
+        self.secrets.are_in(value, &self.evaluator.budget)
     }
 
     pub fn value(&mut self, tree: &Expression, sets: Sets) -> Value {
-        match tree {
-            Expression::Array(items) => return items.iter().map(|item| self.value(item, sets)).collect(),
-            Expression::Object(entries) => {
-                if let Some(keys) = entries.iter().map(|(key, _)| self.key(key)).collect::<Option<Vec<_>>>() {
-                    let values = entries.iter().map(|(_, value)| self.value(value.expr(), sets));
-                    return keys.into_iter().zip(values).collect::<Map<_, _>>().into();
-                }
-            }
-            Expression::StringTemplate(template) => {
-                if let Some(Element::Interpolation(only)) = template.as_single_element() {
-                    return self.value(&only.expr, sets);
-                }
-            }
-            _ => {}
+        let tree = tree.unwrapped();
+        if let Expression::List(items) = tree {
+            return items.iter().map(|item| self.value(item, sets)).collect();
+        }
+        if let Expression::Object(entries) = tree
+            && let Some(keys) = entries.iter().map(|(key, _)| self.key(key)).collect::<Option<Vec<_>>>()
+        {
+            let values = entries.iter().map(|(_, value)| self.value(value, sets));
+            return keys.into_iter().zip(values).collect::<Map<_, _>>().into();
         }
         let (mut rest, was_dangling) = (tree.clone(), self.is_dangling);
         self.has_read = false;
-        self.visit_expr_mut(&mut rest);
+        self.inline(&mut rest);
         // A calculation over nothing but literals is the author's way of writing it, and stays.
-        let known = (self.has_read || is_literal(tree)).then(|| self.scope.evaluate(tree)).flatten();
+        let known = (self.has_read || is_literal(tree)).then(|| self.evaluator.evaluate(tree)).flatten();
         let is_storable = |known: &Known| {
             (sets == Sets::BecomeLists || !known.holds(&|part| matches!(part, Known::Set(_))))
-                && !(self.has_read && self.scope.shows_secret(known))
+                && !(self.has_read && self.shows_secret(known))
         };
         let stored = known.filter(is_storable).and_then(|known| known.to_json());
         self.is_dangling = if stored.is_some() { was_dangling } else { self.is_dangling };
         stored.unwrap_or_else(|| expr::wrap(print::expression(&rest)))
     }
 
-    fn key(&mut self, key: &ObjectKey) -> Option<String> {
-        let text = self.scope.key(key).filter(|text| !is_marker(text))?;
-        (key.as_expr().is_none_or(is_literal) || !self.scope.shows_secret(&Known::scalar(&*text))).then_some(text)
-    }
-
-    fn shadowing(&mut self, names: [Option<&Decorated<Ident>>; 2], work: impl FnOnce(&mut Self)) {
-        let outer = self.scope.bindings.len();
-        self.scope.bindings.extend(names.into_iter().flatten().map(|name| (name.as_str().into(), None)));
-        work(self);
-        self.scope.bindings.truncate(outer);
+    fn key(&mut self, key: &Key) -> Option<String> {
+        let text = self.evaluator.key(key).filter(|text| !is_marker(text))?;
+        let is_computed = matches!(key, Key::Expression(tree) if !is_literal(tree));
+        (!is_computed || !self.shows_secret(&Known::scalar(&*text))).then_some(text)
     }
 
     fn admit(&mut self, known: Option<Known>) -> Option<Known> {
         self.has_read |= known.is_some();
-        known.filter(|known| !self.scope.shows_secret(known))
+        known.filter(|known| !self.shows_secret(known))
+    }
+
+    /// Writes each known local and iterator out in place.
+    fn inline(&mut self, tree: &mut Expression) {
+        match tree {
+            Expression::Name(name) if self.evaluator.binding(name).is_some_and(Option::is_some) => {
+                let known = self.evaluator.evaluate(tree);
+                match self.admit(known) {
+                    Some(known) => *tree = known.to_tree(),
+                    None => self.is_dangling = true,
+                }
+            }
+            Expression::Null
+            | Expression::Bool(_)
+            | Expression::Number(_)
+            | Expression::Text(_)
+            | Expression::Name(_) => {}
+            Expression::Traversal(root, accessors) => self.inline_traversal(root, accessors),
+            Expression::Template(parts) => self.inline_template(parts),
+            Expression::Parenthesis(inner) | Expression::Unary(_, inner) => self.inline(inner),
+            Expression::Binary(_, sides) => self.inline_each(sides.iter_mut()),
+            Expression::Conditional(choice) => self.inline_each(choice.iter_mut()),
+            Expression::Call(call) => self.inline_each(&mut call.arguments),
+            Expression::List(items) => self.inline_each(items),
+            Expression::Object(entries) => entries.iter_mut().for_each(|(key, value)| match key {
+                Key::Name(_) => self.inline(value),
+                Key::Expression(key) => self.inline_each([key, value]),
+            }),
+            Expression::For(each) => {
+                let For { head, key, value, condition, .. } = &mut **each;
+                self.looping(head, |resolver| resolver.inline_each(key.iter_mut().chain([value]).chain(condition)));
+            }
+        }
+    }
+
+    fn inline_each<'t>(&mut self, trees: impl IntoIterator<Item = &'t mut Expression>) {
+        trees.into_iter().for_each(|tree| self.inline(tree));
+    }
+
+    fn inline_traversal(&mut self, root: &mut Expression, accessors: &mut Vec<Accessor>) {
+        let prefix = root.as_name().and_then(|_| self.evaluator.prefix(root, accessors));
+        let (known, steps) = prefix.map(|known| (known.value, known.steps)).unzip();
+        match self.admit(known).zip(steps) {
+            Some((known, steps)) => {
+                *root = known.to_tree();
+                accessors.drain(..steps);
+            }
+            None => self.inline(root),
+        }
+        self.inline_each(
+            accessors.iter_mut().filter_map(|step| if let Accessor::Index(key) = step { Some(key) } else { None }),
+        );
+    }
+
+    /// `"${local.env}-${var.name}"` reads better as `"prod-${var.name}"` than as `"${"prod"}-${var.name}"`.
+    fn inline_template(&mut self, parts: &mut [Part]) {
+        let may_fold = parts.len() > 1 && parts.iter().all(Part::is_simple);
+        for part in parts {
+            match part {
+                Part::Text(_) => {}
+                Part::Interpolation(inside, _) => {
+                    let is_reference = matches!(inside, Expression::Traversal(root, _) if root.as_name().is_some());
+                    let known = (may_fold && is_reference).then(|| self.evaluator.evaluate(inside)).flatten();
+                    // With nothing around it, an interpolation would no longer be converted to text.
+                    match self.admit(known).and_then(|known| known.text()).filter(|text| !text.is_empty()) {
+                        Some(text) => *part = Part::Text(text),
+                        None => self.inline(inside),
+                    }
+                }
+                Part::If { condition, then, otherwise, .. } => {
+                    self.inline(condition);
+                    self.inline_template(then);
+                    otherwise.iter_mut().for_each(|(_, parts)| self.inline_template(parts));
+                }
+                Part::For { head, body, .. } => self.looping(head, |resolver| resolver.inline_template(body)),
+            }
+        }
+    }
+
+    fn looping(&mut self, head: &mut Loop, work: impl FnOnce(&mut Self)) {
+        self.inline(&mut head.collection);
+        let outer = self.evaluator.bindings.len();
+        self.evaluator.bindings.extend(head.names.iter().map(|name| (name.clone(), None)));
+        work(self);
+        self.evaluator.bindings.truncate(outer);
     }
 }
 
 fn is_literal(tree: &Expression) -> bool {
     match tree {
-        Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) | Expression::String(_) => true,
-        Expression::UnaryOp(operation) => operation.expr.is_number(),
-        Expression::StringTemplate(template) => template.iter().all(Element::is_literal),
-        Expression::HeredocTemplate(heredoc) => heredoc.template.iter().all(Element::is_literal),
+        Expression::Null | Expression::Bool(_) | Expression::Number(_) | Expression::Text(_) => true,
+        Expression::Unary(_, operand) => matches!(**operand, Expression::Number(_)),
+        Expression::Template(parts) => parts.iter().all(|part| matches!(part, Part::Text(_))),
         _ => false,
-    }
-}
-
-/// The tree is only printed from here on, and a name is printed as it stands.
-fn spliced(known: &Known) -> Expression {
-    Expression::Variable(Ident::new_unchecked(known.source()).into())
-}
-
-/// Writes each known local and iterator out in place.
-impl VisitMut for Resolver<'_, '_> {
-    fn visit_expr_mut(&mut self, tree: &mut Expression) {
-        match tree {
-            Expression::Variable(name) if self.scope.binding(name).is_some_and(Option::is_some) => {
-                let known = self.scope.evaluate(tree);
-                match self.admit(known) {
-                    Some(known) => *tree = spliced(&known),
-                    None => self.is_dangling = true,
-                }
-            }
-            Expression::Traversal(traversal) if traversal.expr.is_variable() => {
-                let (known, steps) = self.scope.prefix(traversal).map(|known| (known.value, known.steps)).unzip();
-                match self.admit(known).zip(steps) {
-                    Some((known, steps)) => {
-                        traversal.expr = spliced(&known);
-                        traversal.operators.drain(..steps);
-                    }
-                    None => self.visit_expr_mut(&mut traversal.expr),
-                }
-                traversal.operators.iter_mut().for_each(|operator| self.visit_traversal_operator_mut(operator));
-            }
-            _ => visit_mut::visit_expr_mut(self, tree),
-        }
-    }
-
-    /// `"${local.env}-${var.name}"` reads better as `"prod-${var.name}"` than as `"${"prod"}-${var.name}"`.
-    fn visit_string_template_mut(&mut self, template: &mut StringTemplate) {
-        let may_fold = template.len() > 1 && is_simple(template);
-        for element in template.iter_mut() {
-            let inside = element.as_interpolation().map(|part| &part.expr);
-            let reference =
-                inside.filter(|tree| may_fold && tree.as_traversal().is_some_and(|it| it.expr.is_variable()));
-            let known = reference.and_then(|tree| self.scope.evaluate(tree));
-            // With nothing around it, an interpolation would no longer be converted to text.
-            match self.admit(known).and_then(|known| known.text()).filter(|text| !text.is_empty()) {
-                Some(text) => *element = text.into(),
-                None => self.visit_element_mut(element),
-            }
-        }
-    }
-
-    /// The parser's own visitor leaves keys alone.
-    fn visit_object_mut(&mut self, object: &mut Object) {
-        for (mut key, mut value) in std::mem::take(object) {
-            if let ObjectKey::Expression(key) = &mut key {
-                self.visit_expr_mut(key);
-            }
-            self.visit_expr_mut(value.expr_mut());
-            object.insert(key, value);
-        }
-    }
-
-    fn visit_for_expr_mut(&mut self, each: &mut ForExpr) {
-        self.visit_expr_mut(&mut each.intro.collection_expr);
-        let condition = each.cond.iter_mut().map(|condition| &mut condition.expr);
-        let inside = each.key_expr.iter_mut().chain([&mut each.value_expr]).chain(condition);
-        self.shadowing([each.intro.key_var.as_ref(), Some(&each.intro.value_var)], |resolver| {
-            inside.for_each(|tree| resolver.visit_expr_mut(tree));
-        });
-    }
-
-    fn visit_for_template_expr_mut(&mut self, each: &mut ForTemplateExpr) {
-        self.visit_expr_mut(&mut each.collection_expr);
-        self.shadowing([each.key_var.as_ref(), Some(&each.value_var)], |resolver| {
-            resolver.visit_template_mut(&mut each.template);
-        });
     }
 }

@@ -1,14 +1,11 @@
 //! Reads a `resource` or `data` block as a pool.
 
-use hcl_edit::expr::Expression;
 use serde_json::{Value, json};
 
 use super::body::Reader;
-use super::known::Known;
 use super::resolve::Sets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
-use crate::base::expr::print;
-use crate::base::{Address, Pointer, expr};
+use crate::base::{Address, Expression, Known, Pointer, expr};
 use crate::model::{FIELDS, Kind};
 
 const META_ARGUMENTS: &[&str] = &["provider", "count", "for_each", "depends_on", "lifecycle"];
@@ -24,8 +21,8 @@ impl<'a> Reader<'_, 'a> {
             let pointer = Pointer::new("/terraform").key(&item.name);
             let read = match item.name.as_str() {
                 "for_each" | "count" if has_secret_in_each => {
-                    if let Some(parsed) = item.expression(Strings::AreTemplates).ok().filter(|_| item.name != "count") {
-                        self.scope.keep_secret(&parsed.tree);
+                    if let Some(tree) = item.expression(Strings::AreTemplates).ok().filter(|_| item.name != "count") {
+                        self.resolver.keep_secret(&tree);
                     }
                     Err("each copy has its own secret, and one variable cannot stand for them. Make a pool of each"
                         .into())
@@ -49,7 +46,7 @@ impl<'a> Reader<'_, 'a> {
             "depends_on" => self.addresses(item, pointer),
             "lifecycle" => self.lifecycle(item, pointer),
             name => {
-                let tree = self.tree(item, pointer)?;
+                let tree = self.attribute(item, pointer)?.value;
                 if name == "count" { self.value(&tree, Sets::StaySets) } else { self.for_each(&tree) }
             }
         }
@@ -57,16 +54,14 @@ impl<'a> Reader<'_, 'a> {
 
     /// A pool stores a set of keys as a list.
     fn for_each(&mut self, tree: &Expression) -> Result<Value, Cause> {
-        let call = tree.as_func_call().filter(|call| print::function_name(&call.name) == "toset");
-        let listed = call.filter(|call| call.args.len() == 1 && !call.args.expand_final());
-        if let Some(list) = listed.and_then(|call| call.args.get(0)) {
+        if let Some([list]) = tree.arguments_of("toset") {
             let keys = self.value(list, Sets::StaySets)?;
             let is_key = |key: &Value| key.is_string() || expr::source_of(key).is_some();
             if keys.as_array().is_some_and(|keys| keys.iter().all(is_key)) {
                 return Ok(keys);
             }
         }
-        match self.scope.evaluate(tree) {
+        match self.resolver.evaluator.evaluate(tree) {
             Some(Known::Set(_)) => self.value(tree, Sets::BecomeLists),
             Some(Known::List(_)) => {
                 Err("Terraform takes a map or a set here, not a list. Put toset() around it".into())
@@ -77,10 +72,11 @@ impl<'a> Reader<'_, 'a> {
 
     fn addresses(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Value, Cause> {
         self.places.insert(pointer.clone(), &item.at);
-        item.parts().iter().for_each(|(token, at)| self.places.insert(pointer.key(token), at));
-        Ok(match item.expression(Strings::AreText)?.tree {
-            Expression::Array(items) => items.iter().map(bare_source).collect(),
-            Expression::Null(_) => Value::Null,
+        let attribute = item.attribute(Strings::AreText)?;
+        self.places.insert_parts(pointer, &item.at, attribute.parts);
+        Ok(match attribute.value {
+            Expression::List(items) => items.iter().map(bare_source).collect(),
+            Expression::Null => Value::Null,
             other => bare_source(&other).into(),
         })
     }

@@ -1,49 +1,45 @@
 //! Brings along the providers and variables that the pools use.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use hcl_edit::expr::Expression;
 use serde_json::{Value, json};
 
-use super::Imported;
 use super::body::Reader;
 use super::configuration::is_built_in;
 use super::draft::SecretVariables;
-use super::evaluate::Scope;
-use super::known::Known;
 use super::module::Module;
 use super::notes::{self, Location, Notes, Places};
+use super::resolve::Resolver;
 use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
 use super::secrets::Secrets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
-use crate::base::{Pointer, quoted};
+use crate::base::{Evaluator, Expression, Known, Pointer, quoted};
 use crate::catalog::clouds;
 use crate::catalog::clouds::Provider;
 use crate::engine::check;
 use crate::model::{Layout, Pool, Settings, Use, Variable};
 
-/// All of the result but its pools and findings.
-pub fn import<'a>(
+pub fn read<'a>(
     module: &Module<'a>,
     pools: &[(Pool, Places)],
-    scope: &mut Scope<'a>,
+    resolver: &mut Resolver<'a>,
     secret_variables: SecretVariables,
     notes: &mut Notes,
-) -> Imported {
+) -> (Settings, Option<Layout>) {
     let used = pools.iter().map(|(pool, _)| pool.provider()).map(|(provider, alias)| (provider.name, alias)).collect();
     let mut gatherer = Gatherer { settings: Settings::default(), places: Places::default(), layout: None, used, notes };
     module.requirements.iter().for_each(|item| gatherer.requirement(item));
-    module.providers.iter().for_each(|block| gatherer.provider(block, scope));
+    module.providers.iter().for_each(|block| gatherer.provider(block, resolver));
     gatherer.undeclared_aliases(pools);
     gatherer.settings.variables = secret_variables.variables;
-    gatherer.variables(module, pools, &scope.secrets);
+    gatherer.variables(module, pools, &resolver.secrets);
 
     let Gatherer { settings, places, layout, .. } = gatherer;
     for finding in check::check_settings(json!(settings).into()).report.into_findings() {
         let at = places.nearest(&finding.pointer);
         notes.push(finding, &at);
     }
-    Imported { variables: settings.variables, providers: settings.providers, layout, ..Imported::default() }
+    (settings, layout)
 }
 
 struct Gatherer<'g> {
@@ -57,11 +53,11 @@ struct Gatherer<'g> {
 
 /// A value where Terraform takes no reference.
 fn constant(tree: &Expression) -> Option<Value> {
-    Scope::new(&HashMap::new(), Secrets::default()).evaluate(tree).as_ref().and_then(Known::to_json)
+    Evaluator::new(&()).evaluate(tree).as_ref().and_then(Known::to_json)
 }
 
 fn plain(item: &Item<'_>) -> Result<Value, Cause> {
-    constant(&item.expression(Strings::AreText)?.tree).ok_or_else(|| "it is not a plain value".into())
+    constant(&item.expression(Strings::AreText)?).ok_or_else(|| "it is not a plain value".into())
 }
 
 fn plain_text(item: &Item<'_>) -> Result<String, Cause> {
@@ -76,7 +72,7 @@ impl Gatherer<'_> {
     fn needs_fragment(&mut self, at: &Location, cause: &str) {
         self.layout = Some(Layout::Fragment);
         let message = format!("{cause} Use the fragment layout, and keep the provider block in your own files.");
-        self.notes.add(&NEEDS_FRAGMENT, at, message);
+        self.notes.leave(notes::finding(&NEEDS_FRAGMENT, None, &Pointer::ROOT, message), at);
     }
 
     fn requirement(&mut self, item: &Item<'_>) {
@@ -86,47 +82,44 @@ impl Gatherer<'_> {
                  beside the rendered file, use the fragment layout.",
                 quoted(&item.name)
             );
-            return self.notes.add(&LEFT_BEHIND, &item.at, message);
+            return self.notes.leave_behind(&item.at, message);
         };
         let tree = match item.expression(Strings::AreText) {
-            Ok(parsed) => parsed.tree,
-            Err(cause) => return self.notes.not_carried(&item.name, &item.at, &cause),
+            Ok(tree) => tree,
+            Err(cause) => return self.notes.skip(&item.name, &item.at, cause),
         };
-        let field = |name: &str| {
-            let mut entries = tree.as_object()?.iter();
-            let is_named = |key: &hcl_edit::expr::ObjectKey| {
-                key.as_ident().map(|key| key.as_str()).or_else(|| key.as_expr()?.as_str()) == Some(name)
-            };
-            entries.find(|(key, _)| is_named(key)).map(|(_, value)| value.expr())
-        };
+        let entries = if let Expression::Object(entries) = &tree { &entries[..] } else { &[] };
+        let field = |name: &str| entries.iter().find(|(key, _)| key.as_text() == Some(name)).map(|(_, value)| value);
         self.places.insert(Pointer::new("/providers").key(provider.name), &item.at);
         let settings = self.settings.providers.entry(provider.name.into()).or_default();
-        settings.version = field("version").unwrap_or(&tree).as_str().map(Into::into);
-        for alias in field("configuration_aliases").and_then(Expression::as_array).into_iter().flatten() {
+        settings.version = field("version").unwrap_or(&tree).as_text().map(Into::into);
+        let aliases =
+            if let Some(Expression::List(aliases)) = field("configuration_aliases") { &aliases[..] } else { &[] };
+        for alias in aliases {
             if let Some((_, alias)) = bare_source(alias).split_once('.') {
                 settings.aliases.insert(alias.into(), json!({}));
                 self.layout = self.layout.or(Some(Layout::Module));
             }
         }
         if let Some(source) =
-            field("source").and_then(Expression::as_str).filter(|source| !is_source_of(source, provider))
+            field("source").and_then(Expression::as_text).filter(|source| !is_source_of(source, provider))
         {
             self.needs_fragment(&item.at, &format!("The source is {}, not {}.", quoted(source), provider.source));
         }
     }
 
-    fn provider<'a>(&mut self, block: &Block<'a>, scope: &mut Scope<'a>) {
+    fn provider<'a>(&mut self, block: &Block<'a>, resolver: &mut Resolver<'a>) {
         let name = &block.labels[0];
         let Some(provider) = self.used_provider(name) else {
             block.items().for_each(|item| self.notes.hide(&item.at));
-            return self.notes.left_behind(&format!("The provider block {}", quoted(name)), &block.at);
+            return self.notes.leave_whole(&format!("The provider block {}", quoted(name)), &block.at);
         };
         let alias = match block.get("alias").map(|item| plain_text(&item)).transpose() {
             Ok(alias) => alias,
-            Err(cause) => return self.notes.not_carried("alias", &block.at, &cause),
+            Err(cause) => return self.notes.skip("alias", &block.at, cause),
         };
         if alias.as_ref().is_some_and(|alias| alias.len() > 128) || self.is_configured(provider, alias.as_deref()) {
-            return self.notes.not_carried(name, &block.at, "its alias is too long, or another block has the same");
+            return self.notes.skip(name, &block.at, "its alias is too long, or another block has the same");
         }
         let of_provider = Pointer::new("/providers").key(name);
         let pointer = alias.as_ref().map_or(of_provider.key("config"), |alias| of_provider.key("aliases").key(alias));
@@ -143,7 +136,7 @@ impl Gatherer<'_> {
         for item in &others {
             self.notes.hide(&item.at);
             let cause = format!("{} is not among the plain settings that a stack can hold.", quoted(&item.name));
-            if is_used { self.needs_fragment(&item.at, &cause) } else { self.notes.add(&LEFT_BEHIND, &item.at, cause) }
+            if is_used { self.needs_fragment(&item.at, &cause) } else { self.notes.leave_behind(&item.at, cause) }
         }
         // Without its role or its endpoint it would be another provider.
         if !others.is_empty() && !is_used {
@@ -151,7 +144,7 @@ impl Gatherer<'_> {
         }
         self.places.insert(pointer.clone(), &block.at);
         let (notes, places, secret_variables) = (&mut *self.notes, &mut self.places, &mut SecretVariables::default());
-        let mut reader = Reader { scope, notes, secret_variables, places, pool: None, duplicates: Vec::new() };
+        let mut reader = Reader { resolver, notes, secret_variables, places, pool: None, duplicates: Vec::new() };
         let config = reader.body(plain.into_iter(), Some(description), &pointer);
         let uses = crate::model::pool::find_uses(&config, Some(description), &pointer);
         if let Some(outside) = uses.iter().flat_map(Use::references).find(|reference| !is_built_in(reference)) {
@@ -213,14 +206,15 @@ impl Gatherer<'_> {
         let is_sensitive = feeds_secret || block.get("sensitive").is_some_and(|item| plain(&item) != Ok(false.into()));
         let mut variable = Variable { sensitive: is_sensitive.then_some(true), ..Variable::default() };
         for item in block.items() {
-            let mut note = |rule, message| self.notes.push(notes::finding(rule, None, &pointer, message), &item.at);
+            let finding = |rule, message| notes::finding(rule, None, &pointer, message);
             let read = match item.name.as_str() {
                 "sensitive" => Ok(()),
                 "type" => item.bare().map(|ty| variable.ty = Some(ty)),
                 "description" => plain_text(&item).map(|text| variable.description = Some(text)),
                 "default" if (is_sensitive || may_hold_secret) && plain(&item) != Ok(Value::Null) => {
                     let cause = if is_sensitive { "is secret" } else { "goes into a secret" };
-                    note(&SECRET, format!("var.{name} {cause}, so its default is not kept. Set TF_VAR_{name} to it."));
+                    let message = format!("var.{name} {cause}, so its default is not kept. Set TF_VAR_{name} to it.");
+                    self.notes.push(finding(&SECRET, message), &item.at);
                     self.notes.hide(&item.at);
                     Ok(())
                 }
@@ -230,12 +224,12 @@ impl Gatherer<'_> {
                         "A stack's variable has no {}. To keep it, declare var.{name} yourself and use the fragment layout.",
                         quoted(other)
                     );
-                    note(&LEFT_BEHIND, message);
+                    self.notes.leave(finding(&LEFT_BEHIND, message), &item.at);
                     Ok(())
                 }
             };
             if let Err(cause) = read {
-                self.notes.not_carried(&item.name, &item.at, &cause);
+                self.notes.skip(&item.name, &item.at, cause);
             }
         }
         if variable.default == Some(Value::Null) {
@@ -244,7 +238,7 @@ impl Gatherer<'_> {
             let message = format!(
                 "A stack's variable cannot default to null. Use the fragment layout, and keep var.{name} in your own files."
             );
-            self.notes.push(notes::finding(&NEEDS_FRAGMENT, None, &pointer, message), &block.at);
+            self.notes.leave(notes::finding(&NEEDS_FRAGMENT, None, &pointer, message), &block.at);
         }
         variable
     }

@@ -1,8 +1,7 @@
 //! Lists the resource instances in a state file, or in what `show -json` prints of a state or a plan.
 
-use super::json::Json;
-use crate::base::expr::text::quoted;
-use crate::base::limits;
+use crate::base::hcl::text;
+use crate::base::{Json, limits};
 
 #[derive(Clone)]
 pub struct Instance<'a> {
@@ -44,7 +43,7 @@ impl Instance<'_> {
     }
 
     pub fn address(&self) -> String {
-        let key = self.key.map(|key| key.text().map_or_else(|| key.source().into(), |text| quoted(&text)));
+        let key = self.key.map(|key| key.text().map_or_else(|| key.source().into(), |text| text::literal(&text)));
         self.resource() + &key.map(|key| format!("[{key}]")).unwrap_or_default()
     }
 }
@@ -52,23 +51,23 @@ impl Instance<'_> {
 /// No real address comes near this, and each instance has a copy.
 const LONGEST_NAME: usize = 1000;
 /// With more than this, the file is not read.
-const MOST_INSTANCES: usize = 40 * limits::POOLS_IN_STACK;
+const MOST_INSTANCES: usize = 200_000;
 
 pub fn is_snapshot(root: Json<'_>) -> bool {
     let marks = ["format_version", "terraform_version", "lineage", "encrypted_data", "resources"];
     root.members().any(|(key, _)| marks.contains(&key.as_str()))
 }
 
-pub fn instances(root: Json<'_>, file: usize) -> Result<Vec<Instance<'_>>, String> {
+pub fn instances(root: Json<'_>, file: usize) -> Result<Vec<Instance<'_>>, &'static str> {
     let mut listing = Listing { file, instances: Vec::new() };
     if root.get("encrypted_data").is_some() {
-        return Err("It is an encrypted state. Import what `tofu show -json` prints.".into());
+        return Err("It is an encrypted state. Import what `tofu show -json` prints.");
     } else if root.get("format_version").is_some() {
         listing.shown(root)?;
     } else if root.get("version").is_some_and(|version| version.source() == "4") {
         list(root, "resources").try_for_each(|resource| listing.stored(resource))?;
     } else {
-        return Err("It is not a state of version 4, which Terraform has written since 0.12.".into());
+        return Err("It is not a state of version 4, which Terraform has written since 0.12.");
     }
     Ok(listing.instances)
 }
@@ -83,14 +82,14 @@ struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    fn begin(&self, resource: Json<'a>, module: String, provider_key: &str) -> Result<Instance<'a>, String> {
+    fn begin(&self, resource: Json<'a>, module: String, provider_key: &str) -> Result<Instance<'a>, &'static str> {
         let text = |key| resource.text_at(key).unwrap_or_default();
         let (ty, name, provider) = (text("type"), text("name"), text(provider_key));
         if ty.is_empty()
             || name.is_empty()
             || [&module, &ty, &name, &provider].iter().any(|text| text.len() > LONGEST_NAME)
         {
-            return Err("A resource in it has no usable type, name or address.".into());
+            return Err("A resource in it has no usable type, name or address.");
         }
         Ok(Instance {
             file: self.file,
@@ -108,15 +107,15 @@ impl<'a> Listing<'a> {
         })
     }
 
-    fn push(&mut self, instance: Instance<'a>) -> Result<(), String> {
+    fn push(&mut self, instance: Instance<'a>) -> Result<(), &'static str> {
         if self.instances.len() >= MOST_INSTANCES {
-            return Err(format!("It has more than {MOST_INSTANCES} resources."));
+            return Err("It has more than 200000 resources.");
         }
         self.instances.push(instance);
         Ok(())
     }
 
-    fn stored(&mut self, resource: Json<'a>) -> Result<(), String> {
+    fn stored(&mut self, resource: Json<'a>) -> Result<(), &'static str> {
         let shared = self.begin(resource, resource.text_at("module").unwrap_or_default(), "provider")?;
         list(resource, "instances").try_for_each(|record| {
             let names = |path: Json<'_>| {
@@ -137,7 +136,7 @@ impl<'a> Listing<'a> {
     }
 
     /// Of a plan, what is running counts, and what it would create.
-    fn shown(&mut self, root: Json<'a>) -> Result<(), String> {
+    fn shown(&mut self, root: Json<'a>) -> Result<(), &'static str> {
         let values = root.get("prior_state").unwrap_or(root).get("values");
         values.and_then(|values| values.get("root_module")).map_or(Ok(()), |module| self.module(module, 0))?;
         let mut changing = std::collections::HashSet::new();
@@ -162,9 +161,9 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    fn module(&mut self, module: Json<'a>, depth: usize) -> Result<(), String> {
+    fn module(&mut self, module: Json<'a>, depth: usize) -> Result<(), &'static str> {
         if depth > limits::NESTING {
-            return Err(format!("Its modules are nested more than {} levels deep.", limits::NESTING));
+            return Err("Its modules are nested too deeply.");
         }
         let address = module.text_at("address").unwrap_or_default();
         for resource in list(module, "resources") {

@@ -1,4 +1,4 @@
-//! Imports the pools that a state or a plan holds.
+//! Reads the pools that a state or a plan holds.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -8,16 +8,16 @@ use super::draft::{self, Draft, SecretVariables, has_room, identifier, unused_na
 use super::notes::{Location, Notes};
 use super::rules::UNCERTAIN;
 use super::snapshot::{Instance, Standing, is_within, marked_paths};
-use super::{Imported, attributes};
+use super::{Contents, attributes};
 use crate::base::{Address, Pointer, Step, limits, quoted};
 use crate::catalog::{clouds, kinds};
-use crate::model::{Kind, Presence, ProviderSettings};
+use crate::model::{Kind, Presence, ProviderSettings, Settings};
 
 fn place(instance: &Instance<'_>) -> Location {
     Location { file: instance.file, span: instance.record.span() }
 }
 
-pub fn import(instances: &[Instance<'_>], notes: &mut Notes) -> Imported {
+pub fn read(instances: &[Instance<'_>], notes: &mut Notes) -> Contents {
     let pools = select(instances, notes);
     let mut secret_variables = SecretVariables::default();
     let mut providers: BTreeMap<String, ProviderSettings> = BTreeMap::new();
@@ -38,7 +38,11 @@ pub fn import(instances: &[Instance<'_>], notes: &mut Notes) -> Imported {
         notes.add(&UNCERTAIN, &place(first), message);
     }
     let pools = draft::check(drafts, notes).into_iter().map(|(pool, _)| pool).collect();
-    Imported { pools, variables: secret_variables.variables, providers, ..Imported::default() }
+    Contents {
+        pools,
+        settings: Settings { variables: secret_variables.variables, providers, ..Settings::default() },
+        layout: None,
+    }
 }
 
 fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'static Kind, &'i Instance<'a>)> {
@@ -48,7 +52,7 @@ fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'st
         match kinds::find(&instance.ty).filter(|kind| kind.is_data_source() == instance.is_data_source) {
             None => {
                 if others.insert(instance.resource()) {
-                    notes.left_behind(&quoted(&instance.resource()), &at);
+                    notes.leave_whole(&quoted(&instance.resource()), &at);
                 }
             }
             Some(_) if matches!(instance.standing, Standing::Deposed) => {
@@ -56,14 +60,10 @@ fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'st
                 notes.add(&UNCERTAIN, &at, message);
             }
             Some(_) if !instance.attributes.is_some_and(|json| json.is_object()) => {
-                notes.not_carried(
-                    &address,
-                    &at,
-                    "its attributes are not there. Refresh the state with a newer Terraform",
-                );
+                notes.skip(&address, &at, "its attributes are not there. Refresh the state with a newer Terraform");
             }
             Some(_) if at.span.len() > limits::POOL_BYTES => {
-                notes.not_carried(&address, &at, "it is larger than a pool may be");
+                notes.skip(&address, &at, "it is larger than a pool may be");
             }
             Some(kind) => pools.extend(has_room(pools.len(), &at, notes).then_some((kind, instance))),
         }

@@ -2,33 +2,20 @@
 
 use std::ops::Range;
 
-use hcl_edit::Span;
-use hcl_edit::expr::Expression;
-use hcl_edit::structure::{self, Structure};
-
-use super::budget::{Budget, Mode, cost_of_keys};
-use super::heredoc;
-use super::json::Json;
 use super::notes::Location;
-use crate::base::expr::print;
-use crate::base::expr::text::quoted;
-use crate::base::expr::text::{shield_markers, unshield_markers};
-use crate::base::{expr, limits};
-
-pub const TOO_INTRICATE: &str = "it has more values, or larger objects, than one import can take";
+use crate::base::hcl::{Attribute, Content, Entry, text};
+use crate::base::{Budget, Expression, Json, Malformed, counted, hcl, limits, print};
 
 /// A file, as far as its parts need to know it.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
     pub file: usize,
-    /// What the parser was given.
-    pub text: &'a str,
     pub parsing: &'a Budget,
 }
 
 impl Origin<'_> {
-    fn at(self, span: Option<Range<usize>>) -> Location {
-        Location { file: self.file, span: span.unwrap_or_default() }
+    fn at(self, span: Range<usize>) -> Location {
+        Location { file: self.file, span }
     }
 }
 
@@ -42,7 +29,7 @@ pub struct Block<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Body<'a> {
-    Native(&'a structure::Body),
+    Native(&'a [Entry]),
     Json(Json<'a>),
 }
 
@@ -52,13 +39,12 @@ pub struct Item<'a> {
     pub name: String,
     pub at: Location,
     origin: Origin<'a>,
-    content: Content<'a>,
+    content: Written<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Content<'a> {
-    Attribute(&'a Expression),
-    Block(&'a structure::Block),
+enum Written<'a> {
+    Native(&'a Content),
     Json(Json<'a>),
 }
 
@@ -70,34 +56,48 @@ pub enum Strings {
 }
 
 /// Why an item cannot be read as it was asked for. Never quotes a value.
-pub type Cause = String;
+#[derive(Debug, PartialEq)]
+pub struct Cause {
+    pub text: String,
+    pub is_too_deep: bool,
+}
 
-pub struct Parsed {
-    pub tree: Expression,
-    /// False for a heredoc whose white space may differ from Terraform's.
-    pub is_exact: bool,
+impl From<String> for Cause {
+    fn from(text: String) -> Self {
+        Self { text, is_too_deep: false }
+    }
+}
+
+impl From<&str> for Cause {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<Malformed> for Cause {
+    fn from(malformed: Malformed) -> Self {
+        match malformed {
+            Malformed::Syntax { cause, .. } => cause.into(),
+            other => Self { text: other.to_string(), is_too_deep: other == Malformed::TooDeep },
+        }
+    }
 }
 
 impl<'a> Block<'a> {
     pub fn file(origin: Origin<'a>, body: Body<'a>) -> Self {
-        Self { labels: Vec::new(), at: origin.at(None), origin, body }
+        Self { labels: Vec::new(), at: origin.at(0..0), origin, body }
     }
 
     pub fn items(&self) -> Box<dyn Iterator<Item = Item<'a>> + 'a> {
         let origin = self.origin;
         let item = move |name: String, span, content| Item { name, at: origin.at(span), origin, content };
         match self.body {
-            Body::Native(body) => Box::new(body.iter().map(move |structure| match structure {
-                Structure::Attribute(one) => {
-                    // An attribute in a one-line block has no span of its own.
-                    let span = one.key.span().zip(one.value.span()).map(|(key, value)| key.start..value.end);
-                    item(one.key.as_str().into(), one.span().or(span), Content::Attribute(&one.value))
-                }
-                Structure::Block(one) => item(one.ident.as_str().into(), one.span(), Content::Block(one)),
-            })),
+            Body::Native(body) => Box::new(
+                body.iter().map(move |one| item(one.name.clone(), one.span.clone(), Written::Native(&one.content))),
+            ),
             Body::Json(json) => Box::new(
                 (members(json).filter(|(name, _)| name != "//"))
-                    .map(move |(name, value)| item(name, Some(value.entry_span()), Content::Json(value))),
+                    .map(move |(name, value)| item(name, value.entry_span(), Written::Json(value))),
             ),
         }
     }
@@ -115,18 +115,22 @@ fn members(json: Json<'_>) -> impl Iterator<Item = (String, Json<'_>)> {
 impl<'a> Item<'a> {
     /// Known to be a block without a description.
     pub fn is_native_block(&self) -> bool {
-        matches!(self.content, Content::Block(_))
+        matches!(self.content, Written::Native(Content::Block { .. }))
     }
 
     pub fn blocks(&self, labels: usize) -> Result<Vec<Block<'a>>, Cause> {
         match self.content {
-            Content::Attribute(_) => Err("it is a block, and is written here as an argument with =".into()),
-            Content::Block(block) if block.labels.len() == labels => {
-                let labels = block.labels.iter().map(|label| unshield_markers(label)).collect();
-                Ok(vec![Block { labels, at: self.at.clone(), origin: self.origin, body: Body::Native(&block.body) }])
+            Written::Native(Content::Attribute(_)) => {
+                Err("it is a block, and is written here as an argument with =".into())
             }
-            Content::Block(_) => Err(format!("it takes {}", crate::base::wording::counted(labels, "label"))),
-            Content::Json(json) => {
+            Written::Native(Content::Block { labels: given, body }) if given.len() == labels => Ok(vec![Block {
+                labels: given.clone(),
+                at: self.at.clone(),
+                origin: self.origin,
+                body: Body::Native(body),
+            }]),
+            Written::Native(_) => Err(format!("it takes {}", counted(labels, "label")).into()),
+            Written::Json(json) => {
                 let mut blocks = Vec::new();
                 self.gather(json, &mut Vec::new(), labels, &mut blocks)?;
                 Ok(blocks)
@@ -149,8 +153,8 @@ impl<'a> Item<'a> {
             }
             if labels.len() == wanted {
                 let size = 4 * size_of::<Block<'_>>() + labels.iter().map(String::len).sum::<usize>();
-                self.origin.parsing.spend(size).ok_or(TOO_INTRICATE)?;
-                let at = self.origin.at(Some(one.entry_span()));
+                self.origin.parsing.spend(size).ok_or(Malformed::TooLarge)?;
+                let at = self.origin.at(one.entry_span());
                 blocks.push(Block { labels: labels.clone(), at, origin: self.origin, body: Body::Json(one) });
                 continue;
             }
@@ -163,38 +167,28 @@ impl<'a> Item<'a> {
         Ok(())
     }
 
-    /// The value as a syntax tree, in which escaped markers are shielded.
-    pub fn expression(&self, strings: Strings) -> Result<Parsed, Cause> {
+    pub fn attribute(&self, strings: Strings) -> Result<Attribute, Cause> {
         if self.at.span.len() > limits::POOL_BYTES {
-            return Err(format!("it is larger than {} MiB", limits::POOL_BYTES >> 20));
+            return Err(format!("it is larger than {} MiB", limits::POOL_BYTES >> 20).into());
         }
         match self.content {
-            Content::Block(_) => Err("it is an argument, and is written here as a block. Put = after its name".into()),
-            Content::Attribute(tree) => {
-                let mut tree = tree.clone();
-                let is_exact = heredoc::mend(&mut tree, self.origin.text);
-                Ok(Parsed { tree, is_exact })
-            }
-            Content::Json(json) => {
-                let source = self.native_source(json, strings, 0)?;
-                self.afford(&source, Mode::Code(0))?;
-                let tree = expr::with_syntax_tree(&source, Expression::clone);
-                let cause = |malformed| match malformed {
-                    expr::Malformed::Syntax { cause, .. } => cause,
-                    other => other.to_string(),
-                };
-                Ok(Parsed { tree: tree.map_err(cause)?, is_exact: true })
+            Written::Native(Content::Attribute(attribute)) => Ok(attribute.clone()),
+            Written::Native(_) => Err("it is an argument, and is written here as a block. Put = after its name".into()),
+            Written::Json(json) => {
+                let value = hcl::parse_expression_within(&self.native_source(json, strings, 0)?, self.origin.parsing)?;
+                let parts = json.children().map(|(token, part)| (token, part.entry_span())).collect();
+                Ok(Attribute { value, parts, is_exact: true })
             }
         }
     }
 
-    fn afford(&self, source: &str, mode: Mode<'_>) -> Result<(), Cause> {
-        Ok(self.origin.parsing.spend(cost_of_keys(&shield_markers(source), mode)).ok_or(TOO_INTRICATE)?)
+    pub fn expression(&self, strings: Strings) -> Result<Expression, Cause> {
+        Ok(self.attribute(strings)?.value)
     }
 
     fn native_source(&self, json: Json<'_>, strings: Strings, depth: usize) -> Result<String, Cause> {
         if depth > limits::NESTING {
-            return Err(expr::Malformed::TooDeep.to_string());
+            return Err(Malformed::TooDeep.into());
         }
         let inner = |json| self.native_source(json, strings, depth + 1);
         if json.is_array() {
@@ -215,37 +209,20 @@ impl<'a> Item<'a> {
 
     fn string_source(&self, text: &str, strings: Strings) -> Result<String, Cause> {
         if strings == Strings::AreText || !(text.contains("${") || text.contains("%{")) {
-            return Ok(quoted(text));
+            return Ok(text::literal(text));
         }
-        self.afford(text, Mode::Template(None))?;
-        let template = hcl_edit::parser::parse_template(&shield_markers(text));
-        template.map(|template| print::template(&template)).map_err(|_| "a ${ } or %{ } in it does not parse".into())
+        match hcl::parse_template(text, self.origin.parsing) {
+            Err(Malformed::Syntax { .. }) => Err("a ${ } or %{ } in it does not parse".into()),
+            parsed => Ok(print::expression(&parsed?)),
+        }
     }
 
     /// An address, a type or a keyword. JSON writes those as text, and so did Terraform 0.11.
     pub fn bare(&self) -> Result<String, Cause> {
-        Ok(bare_source(&self.expression(Strings::AreText)?.tree))
-    }
-
-    /// Where the elements or entries of the value are, by their tokens in a JSON Pointer.
-    pub fn parts(&self) -> Vec<(String, Location)> {
-        let at = |span| self.origin.at(span);
-        match self.content {
-            Content::Json(json) => json.children().map(|(token, part)| (token, at(Some(part.entry_span())))).collect(),
-            Content::Attribute(Expression::Array(items)) => {
-                items.iter().enumerate().map(|(index, item)| (index.to_string(), at(item.span()))).collect()
-            }
-            Content::Attribute(Expression::Object(entries)) => (entries.iter())
-                .filter_map(|(key, value)| {
-                    let name = key.as_ident().map(|name| name.as_str()).or_else(|| key.as_expr()?.as_str())?;
-                    Some((unshield_markers(name), at(Some(key.span()?.start..value.expr().span()?.end))))
-                })
-                .collect(),
-            _ => Vec::new(),
-        }
+        Ok(bare_source(&self.expression(Strings::AreText)?))
     }
 }
 
 pub fn bare_source(tree: &Expression) -> String {
-    tree.as_str().map_or_else(|| print::expression(tree), unshield_markers)
+    tree.as_text().map_or_else(|| print::expression(tree), Into::into)
 }

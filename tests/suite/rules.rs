@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use poolsmith::base::Document;
-use poolsmith::base::input::Syntax;
+use poolsmith::base::Source;
 use poolsmith::catalog::kinds;
 use poolsmith::engine::{check, convert, impact, write};
 use poolsmith::model::{Example, Finding, Rule, Stack, rule};
@@ -61,9 +60,7 @@ fn every_rule_fires_on_its_example() {
             Example::Edit(from, to) => on_edit(rule, &parse(rule, from), &parse(rule, to)),
             Example::Stack(given) => on_stack(rule, &parse(rule, given)),
             Example::Conversion(patch, to) => on_conversion(rule, &parse(rule, patch), to),
-            Example::Text(text) => {
-                check::check_alone(Document::from_text(text, Syntax::Any).unwrap()).report.into_findings()
-            }
+            Example::Text(text) => check::check_alone(Source::new("", text).document().unwrap()).report.into_findings(),
             // The import and API tests run these.
             Example::Terraform(_) | Example::Story(_) => continue,
         };

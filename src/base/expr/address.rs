@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use hcl_edit::expr::{Expression, TraversalOperator};
-
-use super::{text, with_syntax_tree};
+use crate::base::hcl::{Accessor, text};
+use crate::base::{Expression, hcl};
 
 /// Names and literal indexes only, such as `module.eks.aws_eks_node_group.this["a"]`. Never empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,22 +18,22 @@ pub enum Step {
 
 impl Address {
     pub fn parse(source: &str) -> Option<Self> {
-        with_syntax_tree(source, Self::from_tree).ok()?
+        Self::from_tree(&hcl::parse_expression(source).ok()?)
     }
 
     pub fn from_tree(tree: &Expression) -> Option<Self> {
-        let (root, operators) = match tree {
-            Expression::Traversal(traversal) => (traversal.expr.as_variable()?, traversal.operators.as_slice()),
-            other => (other.as_variable()?, [].as_slice()),
+        let (root, accessors) = match tree {
+            Expression::Traversal(root, accessors) => (root.as_name()?, accessors.as_slice()),
+            other => (other.as_name()?, [].as_slice()),
         };
-        let rest = operators.iter().map(|operator| match operator.value() {
-            TraversalOperator::GetAttr(name) => Some(Step::Name(name.as_str().into())),
-            TraversalOperator::LegacyIndex(index) => Some(Step::Index(*index.value())),
-            TraversalOperator::Index(Expression::Number(index)) => index.as_u64().map(Step::Index),
-            TraversalOperator::Index(Expression::String(key)) => Some(Step::Key(text::unshield_markers(key))),
+        let rest = accessors.iter().map(|accessor| match accessor {
+            Accessor::Attribute(name) => Some(Step::Name(name.clone())),
+            Accessor::LegacyIndex(index) => Some(Step::Index(*index)),
+            Accessor::Index(Expression::Number(index)) => index.parse().ok().map(Step::Index),
+            Accessor::Index(Expression::Text(key)) => Some(Step::Key(key.clone())),
             _ => None,
         });
-        std::iter::once(Some(Step::Name(root.as_str().into()))).chain(rest).collect::<Option<_>>().map(Self)
+        std::iter::once(Some(Step::Name(root.into()))).chain(rest).collect::<Option<_>>().map(Self)
     }
 
     /// The type, if this is a managed resource or an instance of one, perhaps inside modules.
@@ -61,7 +60,7 @@ impl fmt::Display for Address {
             Step::Name(name) if position == 0 => formatter.write_str(name),
             Step::Name(name) => write!(formatter, ".{name}"),
             Step::Index(index) => write!(formatter, "[{index}]"),
-            Step::Key(key) => write!(formatter, "[{}]", text::quoted(key)),
+            Step::Key(key) => write!(formatter, "[{}]", text::literal(key)),
         })
     }
 }

@@ -1,11 +1,8 @@
 //! Walks a syntax tree for its references, its calls and its depth.
 
-use hcl_edit::expr::{Expression, ObjectKey, Traversal, TraversalOperator};
-use hcl_edit::template::{Directive, Element, Template};
-use hcl_edit::{Decorated, Ident};
-
-use super::{Address, Expr, Malformed, Reference, print};
-use crate::base::limits;
+use super::{Address, Expr, Reference};
+use crate::base::hcl::{Accessor, For, Key, Loop, Part};
+use crate::base::{Expression, Malformed, limits};
 
 pub fn inspect(tree: &Expression) -> Result<Expr, Malformed> {
     let mut walk = Walk::default();
@@ -33,15 +30,11 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn binding(
-        &mut self,
-        (key, value): (&'a Option<Decorated<Ident>>, &'a Decorated<Ident>),
-        work: impl FnOnce(&mut Self) -> Walked,
-    ) -> Walked {
-        let outer = self.bound.len();
-        self.bound.extend(key.iter().chain([value]).map(|name| name.as_str()));
+    fn looping(&mut self, head: &'a Loop, work: impl FnOnce(&mut Self) -> Walked) -> Walked {
+        self.expression(&head.collection)?;
+        self.bound.extend(head.names.iter().map(String::as_str));
         work(self)?;
-        self.bound.truncate(outer);
+        self.bound.truncate(self.bound.len() - head.names.len());
         Ok(())
     }
 
@@ -51,92 +44,74 @@ impl<'a> Walk<'a> {
 
     fn expression(&mut self, expression: &'a Expression) -> Walked {
         match expression {
-            Expression::Null(_) | Expression::Bool(_) | Expression::Number(_) | Expression::String(_) => Ok(()),
-            Expression::Variable(root) => {
-                self.reference(root, &[]);
-                Ok(())
-            }
-            Expression::Traversal(traversal) => self.traversal(traversal),
-            Expression::UnaryOp(operation) => self.expression(&operation.expr),
-            Expression::BinaryOp(operation) => self.each([&operation.lhs_expr, &operation.rhs_expr]),
-            Expression::Conditional(choice) => self.each([&choice.cond_expr, &choice.true_expr, &choice.false_expr]),
-            Expression::Parenthesis(inner) => self.nested(|walk| walk.expression(inner.inner())),
-            Expression::Array(items) => self.nested(|walk| walk.each(items.iter())),
-            Expression::StringTemplate(template) => self.template(template),
-            Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template),
-            Expression::Object(object) => self.nested(|walk| {
-                object.iter().try_for_each(|(key, value)| {
-                    if let ObjectKey::Expression(key) = key {
-                        walk.expression(key)?;
-                    }
-                    walk.expression(value.expr())
+            Expression::Null | Expression::Bool(_) | Expression::Number(_) | Expression::Text(_) => Ok(()),
+            Expression::Name(_) => self.traversal(expression, &[]),
+            Expression::Traversal(root, accessors) => self.traversal(root, accessors),
+            Expression::Unary(_, operand) => self.expression(operand),
+            Expression::Binary(_, sides) => self.each(sides.iter()),
+            Expression::Conditional(choice) => self.each(choice.iter()),
+            Expression::Parenthesis(inner) => self.nested(|walk| walk.expression(inner)),
+            Expression::List(items) => self.nested(|walk| walk.each(items)),
+            Expression::Template(parts) => self.template(parts),
+            Expression::Object(entries) => self.nested(|walk| {
+                entries.iter().try_for_each(|(key, value)| match key {
+                    Key::Name(_) => walk.expression(value),
+                    Key::Expression(key) => walk.each([key, value]),
                 })
             }),
-            Expression::FuncCall(call) => {
-                self.found.functions.push(print::function_name(&call.name));
-                self.nested(|walk| walk.each(call.args.iter()))
+            Expression::Call(call) => {
+                self.found.functions.push(call.name.clone());
+                self.nested(|walk| walk.each(&call.arguments))
             }
-            Expression::ForExpr(each) => self.nested(|walk| {
-                walk.expression(&each.intro.collection_expr)?;
-                walk.binding((&each.intro.key_var, &each.intro.value_var), |walk| {
-                    let condition = each.cond.iter().map(|condition| &condition.expr);
-                    walk.each(each.key_expr.iter().chain([&each.value_expr]).chain(condition))
-                })
-            }),
+            Expression::For(each) => {
+                let For { head, key, value, condition, .. } = &**each;
+                self.nested(|walk| walk.looping(head, |walk| walk.each(key.iter().chain([value]).chain(condition))))
+            }
         }
     }
 
-    fn traversal(&mut self, traversal: &'a Traversal) -> Walked {
-        match &traversal.expr {
-            Expression::Variable(root) => self.reference(root, &traversal.operators),
-            other => self.expression(other)?,
+    fn traversal(&mut self, root: &'a Expression, accessors: &'a [Accessor]) -> Walked {
+        match root.as_name() {
+            Some(name) if self.bound.contains(&name) => {}
+            Some(name) => self.found.references.push(reference(name, accessors)),
+            None => self.expression(root)?,
         }
-        traversal.operators.iter().try_for_each(|operator| match operator.value() {
-            TraversalOperator::Index(key) => self.nested(|walk| walk.expression(key)),
+        accessors.iter().try_for_each(|accessor| match accessor {
+            Accessor::Index(key) => self.nested(|walk| walk.expression(key)),
             _ => Ok(()),
         })
     }
 
-    fn reference(&mut self, root: &str, operators: &[Decorated<TraversalOperator>]) {
-        if self.bound.contains(&root) {
-            return;
-        }
-        let (mut attributes, mut keys) = (Vec::new(), Vec::new());
-        for operator in operators {
-            match operator.value() {
-                TraversalOperator::GetAttr(name) => attributes.push(name.as_str().to_owned()),
-                _ if attributes.is_empty() => break,
-                TraversalOperator::Index(key) if !is_position(key) => keys.push(attributes.len()),
-                _ => {}
-            }
-        }
-        self.found.references.push(Reference { root: root.into(), attributes, keys });
-    }
-
-    fn template(&mut self, template: &'a Template) -> Walked {
-        self.nested(|walk| template.iter().try_for_each(|element| walk.element(element)))
-    }
-
-    fn element(&mut self, element: &'a Element) -> Walked {
-        match element {
-            Element::Literal(_) => Ok(()),
-            Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
-            Element::Directive(directive) => match directive.as_ref() {
-                Directive::If(choice) => {
-                    self.expression(&choice.if_expr.cond_expr)?;
-                    self.template(&choice.if_expr.template)?;
-                    choice.else_expr.iter().try_for_each(|otherwise| self.template(&otherwise.template))
+    fn template(&mut self, parts: &'a [Part]) -> Walked {
+        self.nested(|walk| {
+            parts.iter().try_for_each(|part| match part {
+                Part::Text(_) => Ok(()),
+                Part::Interpolation(inside, _) => walk.expression(inside),
+                Part::If { condition, then, otherwise, .. } => {
+                    walk.expression(condition)?;
+                    walk.template(then)?;
+                    otherwise.iter().try_for_each(|(_, parts)| walk.template(parts))
                 }
-                Directive::For(each) => {
-                    let each = &each.for_expr;
-                    self.expression(&each.collection_expr)?;
-                    self.binding((&each.key_var, &each.value_var), |walk| walk.template(&each.template))
-                }
-            },
-        }
+                Part::For { head, body, .. } => walk.looping(head, |walk| walk.template(body)),
+            })
+        })
     }
 }
 
+fn reference(root: &str, accessors: &[Accessor]) -> Reference {
+    let (mut attributes, mut keys) = (Vec::new(), Vec::new());
+    for accessor in accessors {
+        match accessor {
+            Accessor::Attribute(name) => attributes.push(name.clone()),
+            _ if attributes.is_empty() => break,
+            Accessor::Index(key) if !is_position(key) => keys.push(attributes.len()),
+            _ => {}
+        }
+    }
+    Reference { root: root.into(), attributes, keys }
+}
+
 fn is_position(index: &Expression) -> bool {
-    index.is_number() || Address::from_tree(index).is_some_and(|address| address.to_string() == "count.index")
+    matches!(index, Expression::Number(_))
+        || Address::from_tree(index).is_some_and(|name| name.to_string() == "count.index")
 }

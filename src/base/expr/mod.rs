@@ -1,17 +1,20 @@
-//! Terraform expressions: parsing one, learning what it reads, and writing it out safely.
+//! Terraform expressions: what one reads, and what it comes to.
 
 mod address;
+mod constraint;
+mod evaluate;
 mod functions;
 mod inspect;
-pub mod print;
-pub mod text;
+mod known;
 
-use hcl_edit::expr::Expression;
 use serde_json::{Value, json};
 
 pub use self::address::{Address, Step};
+pub use self::constraint::Constraint;
+pub use self::evaluate::{Evaluator, Scope};
 pub use self::functions::ALLOWED as ALLOWED_FUNCTIONS;
-use crate::base::limits;
+pub use self::known::Known;
+use crate::base::{Budget, Expression, Malformed, hcl, print};
 
 pub const EXPR: &str = "$expr";
 pub const DYNAMIC: &str = "$dynamic";
@@ -98,29 +101,19 @@ impl std::fmt::Display for Reference {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Malformed {
-    #[error("{cause} at column {column}")]
-    Syntax { cause: String, column: usize },
-    #[error("it is nested more than {} levels deep", limits::NESTING)]
-    TooDeep,
-}
-
 impl Expr {
     pub fn parse(source: &str) -> Result<Self, Malformed> {
         let source = source.trim();
         if let Some(reference) = dotted_name(source) {
             return Ok(Self { text: source.into(), references: vec![reference], functions: Vec::new(), is_bare: true });
         }
-        with_syntax_tree(source, |tree| {
-            let mut expr = inspect::inspect(tree)?;
-            // Two parsers may disagree on where a comment, heredoc or escape ends. Terraform must read what was
-            // checked, so such text is written afresh from the tree.
-            let is_plain = !source.contains(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{feff}'))
-                && !["//", "/*", "<<", "$$", "%%", "%{"].iter().any(|mark| source.contains(mark));
-            expr.text = if is_plain { source.into() } else { print::expression(tree) };
-            Ok(expr)
-        })?
+        let tree = hcl::parse_expression(source)?;
+        // Two parsers may disagree on where a comment, heredoc or escape ends. Terraform must read what was checked, so
+        // such text is written afresh from the tree.
+        let is_plain = !source.contains(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{feff}'))
+            && !["//", "/*", "<<", "$$", "%%", "%{"].iter().any(|mark| source.contains(mark));
+        let found = inspect::inspect(&tree)?;
+        Ok(Self { text: if is_plain { source.into() } else { print::expression(&tree) }, ..found })
     }
 
     /// The variable that the expression is, if it is no more than that.
@@ -130,38 +123,8 @@ impl Expr {
 
     /// The expression that means what `text` would mean as a Terraform template.
     pub fn from_template(text: &str) -> Option<Self> {
-        let shielded = text::shield_markers(text);
-        let source = with_deep_stack(|| Some(print::template(&hcl_edit::parser::parse_template(&shielded).ok()?)))?;
-        Self::parse(&source).ok()
+        Self::parse(&print::expression(&hcl::parse_template(text, &Budget::default()).ok()?)).ok()
     }
-}
-
-/// Parses one expression and hands its tree to `read`.
-pub fn with_syntax_tree<T>(source: &str, read: impl FnOnce(&Expression) -> T) -> Result<T, Malformed> {
-    if text::looks_shielded(source) {
-        return Err(Malformed::Syntax {
-            cause: "the control character U+0091 or U+0092 before a brace".into(),
-            column: 1,
-        });
-    }
-    // The parentheses admit line breaks and a closing comment. `1) + (2` parses too, but not as one parenthesis.
-    let wrapped = format!("(\n{}\n)", text::shield_markers(source));
-    with_deep_stack(|| match hcl_edit::parser::parse_expr(&wrapped) {
-        Ok(Expression::Parenthesis(parenthesis)) => Ok(read(parenthesis.inner())),
-        Ok(_) => Err(Malformed::Syntax { cause: "unbalanced parentheses".into(), column: 1 }),
-        // The parser has a limit of its own, above ours.
-        Err(error) if error.message().starts_with("invalid nesting depth") => Err(Malformed::TooDeep),
-        Err(error) => {
-            let past_the_end = error.location().offset() > source.len() + 1;
-            let column = if past_the_end { source.chars().count() + 1 } else { error.location().column() };
-            Err(Malformed::Syntax { cause: error.message().replace('\n', "; "), column })
-        }
-    })
-}
-
-/// The HCL parser bounds its depth, but at that depth it overflows a default thread's stack.
-pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(limits::THREAD_STACK_BYTES / 2, limits::THREAD_STACK_BYTES, work)
 }
 
 pub fn is_identifier(text: &str) -> bool {
@@ -175,4 +138,9 @@ fn dotted_name(source: &str) -> Option<Reference> {
     let is_reference = source.split('.').all(is_identifier) && !matches!(root, "true" | "false" | "null");
     let attributes = || rest.split('.').map(Into::into).collect();
     is_reference.then(|| Reference { root: root.into(), attributes: attributes(), keys: Vec::new() })
+}
+
+/// The references of a tree, or none if it is too deep.
+pub fn references(tree: &Expression) -> Vec<Reference> {
+    inspect::inspect(tree).map(|expr| expr.references).unwrap_or_default()
 }

@@ -13,12 +13,7 @@ pub fn parse(text: &str) -> Result<Document, Unreadable> {
     let mut parser = serde_json::Deserializer::from_str(text);
     match Builder(&mut trail).deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)) {
         Ok(value) => Ok(Document { value, duplicates: trail.duplicates }),
-        Err(error) => {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).to_owned();
-            let (line, column) = (error.line(), error.column());
-            Err(trail.overdraft().unwrap_or(Unreadable::Syntax { language: "JSON", cause, line, column }))
-        }
+        Err(error) => Err(trail.overdraft().unwrap_or_else(|| error.into())),
     }
 }
 

@@ -1,15 +1,18 @@
 //! Turns the bytes that people save into a document. Knows nothing of pools.
 
 mod json;
+mod locate;
 mod merge;
+mod raw_json;
+mod source;
 mod yaml;
 
-use std::borrow::Cow;
-
-use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
 
+pub use self::locate::Locator;
 pub use self::merge::merge_patch;
+pub use self::raw_json::Json;
+pub use self::source::{Source, Syntax, Unreadable};
 use crate::base::{Pointer, limits};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,73 +22,7 @@ pub struct Document {
     pub duplicates: Vec<Pointer>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Json,
-    /// JSON or YAML, told by content.
-    Any,
-}
-
-/// Never quotes the input, which may hold a password.
-#[derive(Debug, thiserror::Error)]
-pub enum Unreadable {
-    #[error("There is nothing in it.")]
-    Empty,
-    #[error("It is not valid {0}. Save it as UTF-8, or as UTF-16 with a byte-order mark.")]
-    Encoding(&'static str),
-    #[error("It is not valid {language}: {cause} at line {line}, column {column}.")]
-    Syntax { language: &'static str, cause: String, line: usize, column: usize },
-    #[error("It holds too many values: they would take more than {} MiB of memory. Split it.", .0 >> 20)]
-    TooLarge(usize),
-}
-
-impl Unreadable {
-    /// Adds to a syntax error what an editor, a web page or a terminal may have left near it.
-    pub fn explained(mut self, text: &str) -> Self {
-        const STRAYS: [(&str, &str); 5] = [
-            ("\u{a0}", "a no-break space"),
-            ("“", "a curly quote"),
-            ("\u{1b}[", "a terminal's colour code"),
-            ("\r", "a lone carriage return"),
-            (" // ", "a comment"),
-        ];
-        if let Self::Syntax { language, cause, line, .. } = &mut self {
-            // A YAML parser notices a broken key only on the next line.
-            let near: String =
-                text.lines().skip(line.saturating_sub(2)).take(2).map(|source| format!(" {source}")).collect();
-            let is_stray = |stray: &str| near.contains(stray) && (stray != " // " || *language == "JSON");
-            if let Some((_, what)) = STRAYS.iter().find(|(stray, _)| is_stray(stray)) {
-                *cause += &format!(" (near {what})");
-            }
-        }
-        self
-    }
-}
-
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    // UTF-16 without a mark reads as UTF-8 full of NULs.
-    text.filter(|text| !text.contains('\0')).ok_or(Unreadable::Encoding(encoding.name()))
-}
-
 impl Document {
-    pub fn from_bytes(bytes: &[u8], syntax: Syntax) -> Result<Self, Unreadable> {
-        Self::from_text(&decode(bytes)?, syntax)
-    }
-
-    pub fn from_text(text: &str, syntax: Syntax) -> Result<Self, Unreadable> {
-        let start = text.trim_start();
-        if start.is_empty() {
-            return Err(Unreadable::Empty);
-        }
-        // Broken JSON is often valid YAML with another meaning, so what opens like JSON must be JSON.
-        let inside = start.trim_start_matches(|c: char| c == '[' || c == '{' || c.is_whitespace());
-        let opens_like_json = inside.len() < start.len() && !inside.starts_with(|c: char| c.is_alphabetic());
-        let is_json = syntax == Syntax::Json || opens_like_json || start.starts_with("//") || start.starts_with("/*");
-        if is_json { json::parse(text) } else { yaml::parse(text) }.map_err(|fault| fault.explained(text))
-    }
-
     /// Cuts out what is at `pointer`, with the duplicate keys inside it.
     pub fn take(&mut self, pointer: &Pointer) -> Self {
         let duplicates = self.duplicates.extract_if(.., |key| key != pointer && key.is_within(pointer.as_str()));

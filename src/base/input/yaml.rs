@@ -13,6 +13,11 @@ use super::{Document, Step, Trail, Unreadable, measure};
 use crate::base::limits;
 
 pub fn parse(text: &str) -> Result<Document, Unreadable> {
+    // The parser would take it for the end of the text.
+    if let Some((before, _)) = text.split_once('\0') {
+        let (cause, line) = ("a control character".into(), before.split('\n').count());
+        return Err(Unreadable::Syntax { language: "YAML", cause, line, column: 1 });
+    }
     let mut builder = Builder {
         parser: Parser::new_from_str(text),
         at: Marker::new(0, 1, 0),

@@ -6,16 +6,17 @@ mod secrets;
 mod source;
 mod text;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::json;
 
-pub use self::source::Source;
+pub use self::source::SourceMap;
 use super::{FAILED, REFUSED, output};
-use crate::base::Pointer;
+use crate::base::{Pointer, Source, Unreadable};
 use crate::model::{Finding, Operation, Severity};
-use crate::terraform::NOT_CARRIED;
+use crate::terraform::{ImportFinding, NOT_CARRIED};
 
 /// Stands in for a rule where a file could not be checked at all.
 const UNREADABLE: &str = "unreadable";
@@ -95,8 +96,15 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn add_unreadable(&mut self, file: &str, line: Option<usize>, cause: &str) {
-        self.add_error(UNREADABLE, file, line, format!("The file cannot be read. {cause}"));
+    pub fn add_unreadable(&mut self, file: &str, cause: &Unreadable) {
+        self.add_error(UNREADABLE, file, cause.line(), format!("The file cannot be read. {cause}"));
+    }
+
+    /// Adds findings in Terraform files.
+    pub fn add_placed(&mut self, files: &[Source], found: Vec<ImportFinding>, is_truncated: bool) {
+        let maps: HashMap<&str, SourceMap<'_>> = files.iter().map(|file| (&*file.name, SourceMap::new(file))).collect();
+        self.list.extend(found.into_iter().map(|found| maps[found.file.as_str()].imported(found)));
+        self.is_truncated |= is_truncated;
     }
 
     /// For the result of an import that says what it lost.

@@ -1,22 +1,20 @@
 //! Gives a finding its line and column in a file, and the line itself where that is safe to show.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Excerpt, Located, secrets};
-use crate::base::{Pointer, input};
-use crate::cli::files::File;
+use crate::base::input::Locator;
+use crate::base::{Pointer, Source};
 use crate::cli::output::harmless;
 use crate::model::Finding;
 use crate::terraform::ImportFinding;
-use crate::terraform::locate::Locator;
 
 /// In bytes. A longer line was written by a program.
 const LONGEST_LINE: usize = 4096;
 
-pub struct Source<'a> {
+pub struct SourceMap<'a> {
     name: &'a str,
-    text: Cow<'a, str>,
+    text: &'a str,
     line_starts: Vec<usize>,
     /// The bytes that begin no character. With them a column needs no count along its line, which may be the whole file.
     trailing_bytes: Vec<usize>,
@@ -24,25 +22,25 @@ pub struct Source<'a> {
     is_withheld: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceMap<'a> {
     /// For a Terraform file, of which the importer tells what may be shown.
-    pub fn new(file: &'a File) -> Self {
-        let text = input::decode(&file.bytes).unwrap_or_default();
+    pub fn new(file: &'a Source) -> Self {
+        let text = file.text.as_str();
         let breaks = text.match_indices(['\n', '\r']).filter(|(offset, _)| !text[*offset..].starts_with("\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|(offset, _)| offset + 1)).collect();
         let trailing_bytes = (0..text.len()).filter(|offset| !text.is_char_boundary(*offset)).collect();
         Self { name: &file.name, text, line_starts, trailing_bytes, locator: None, is_withheld: false }
     }
 
-    pub fn of_pools(file: &'a File, has_settings: bool) -> Self {
+    pub fn of_pools(file: &'a Source, has_settings: bool) -> Self {
         let source = Self::new(file);
         // Any variable's default may be the password of a pool, in this file or another.
-        let is_withheld = secrets::may_be_in_pools(&source.text) || (has_settings && source.text.contains("default"));
-        Self { locator: Some(Locator::new(&source.text)), is_withheld, ..source }
+        let is_withheld = secrets::may_be_in_pools(source.text) || (has_settings && source.text.contains("default"));
+        Self { locator: Some(Locator::new(file)), is_withheld, ..source }
     }
 
     pub fn at_pointer(&self, finding: Finding, pointer: &Pointer) -> Located {
-        self.at(finding, self.locator.as_ref().and_then(|locator| locator.find(&self.text, pointer)))
+        self.at(finding, self.locator.as_ref().and_then(|locator| locator.find(self.text, pointer)))
     }
 
     pub fn imported(&self, found: ImportFinding) -> Located {

@@ -28,7 +28,6 @@ pub use self::scalar::whole_number;
 pub use self::settings::check_settings;
 pub use self::stack::{StackReport, check_stack, refuse_imports};
 pub use self::suggest::{closest, same_choice};
-pub use self::variables::Constraint;
 use crate::base::{Document, Pointer, either, quoted};
 use crate::catalog::kinds;
 use crate::model::{

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use hcl_edit::expr::{Expression, ObjectKey};
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::StackReport;
 use super::expressions::RESERVED_VARIABLES;
-use crate::base::{EXPR, Pointer, expr, quoted, shown};
+use crate::base::{Constraint, EXPR, Pointer, quoted, shown};
 use crate::model::{
     Check, Element, Example, Level, Nesting, Pool, Report, Rule, Stack, Type, Use, Variable, variable_usage,
 };
@@ -63,12 +62,12 @@ pub fn check_uses(stack: &Stack, uses: &[(&Pool, Vec<Use>)], report: &mut StackR
             _ if variable.sensitive == Some(true) && usage.pointer.as_str() == "/terraform/for_each" => {
                 "is sensitive, and Terraform takes no sensitive value in for_each".into()
             }
-            (Some(wanted), Some(declared), _) if !declared.has_the_shape_of(wanted) => {
+            (Some(wanted), Some(declared), _) if !has_the_shape_of(&declared, wanted) => {
                 format!("has a type that cannot become {wanted}")
             }
             // Without a type of its own, it is declared with the one that its uses tell.
             (Some(wanted), None, Some(default))
-                if inferred[name.as_str()].ty().is_some() && !Constraint::of(wanted).admits(default) =>
+                if inferred[name.as_str()].ty().is_some() && !constraint_of(wanted).admits(default) =>
             {
                 format!("is used as {wanted}, which its default is not")
             }
@@ -90,107 +89,6 @@ fn holds_expression(value: &Value) -> bool {
     }
 }
 
-/// A Terraform type constraint.
-#[derive(Debug)]
-pub enum Constraint {
-    Any,
-    String,
-    Number,
-    Bool,
-    Sequence(Box<Constraint>),
-    Map(Box<Constraint>),
-    Tuple(Vec<Constraint>),
-    /// Each attribute, and whether it is optional.
-    Object(Vec<(String, Constraint, bool)>),
-}
-
-impl Constraint {
-    pub fn parse(source: &str) -> Option<Self> {
-        // A type calls nothing and reads nothing, and that holds for the defaults inside `optional` too.
-        let expr = expr::Expr::parse(source).ok()?;
-        let is_type_word = |word: &str| ["any", "string", "number", "bool"].contains(&word);
-        let is_constructor = |word: &str| ["list", "set", "map", "tuple", "object", "optional"].contains(&word);
-        let is_inert = expr.references.iter().all(|reference| is_type_word(&reference.root))
-            && expr.functions.iter().all(|function| is_constructor(function));
-        expr::with_syntax_tree(source, Self::from_tree).ok()?.filter(|_| is_inert)
-    }
-
-    fn from_tree(tree: &Expression) -> Option<Self> {
-        if let Some(word) = tree.as_variable() {
-            return match word.as_str() {
-                "any" => Some(Self::Any),
-                "string" => Some(Self::String),
-                "number" => Some(Self::Number),
-                "bool" => Some(Self::Bool),
-                _ => None,
-            };
-        }
-        let call = tree.as_func_call().filter(|call| call.args.len() == 1)?;
-        match (call.name.name.as_str(), call.args.get(0)?) {
-            ("list" | "set", element) => Some(Self::Sequence(Self::from_tree(element)?.into())),
-            ("map", element) => Some(Self::Map(Self::from_tree(element)?.into())),
-            ("tuple", Expression::Array(elements)) => {
-                elements.iter().map(Self::from_tree).collect::<Option<_>>().map(Self::Tuple)
-            }
-            ("object", Expression::Object(attributes)) => {
-                let attributes = attributes.iter().map(|(key, value)| {
-                    let ObjectKey::Ident(name) = key else { return None };
-                    let optional = value
-                        .expr()
-                        .as_func_call()
-                        .filter(|call| call.name.name.as_str() == "optional" && call.args.len() <= 2);
-                    let ty = optional.map_or(Some(value.expr()), |call| call.args.get(0))?;
-                    Some((name.as_str().to_owned(), Self::from_tree(ty)?, optional.is_some()))
-                });
-                attributes.collect::<Option<_>>().map(Self::Object)
-            }
-            _ => None,
-        }
-    }
-
-    fn of(ty: Type) -> Self {
-        let element = match ty.element {
-            Element::String => Self::String,
-            Element::Number => Self::Number,
-            Element::Bool => Self::Bool,
-            Element::Any | Element::Block => Self::Any,
-        };
-        match ty.nesting {
-            Nesting::One => element,
-            Nesting::List | Nesting::Set => Self::Sequence(element.into()),
-            Nesting::Map => Self::Map(element.into()),
-        }
-    }
-
-    fn has_the_shape_of(&self, ty: Type) -> bool {
-        match self {
-            Self::Any => true,
-            Self::String | Self::Number | Self::Bool => ty.nesting == Nesting::One,
-            Self::Sequence(_) | Self::Tuple(_) => ty.is_sequence(),
-            Self::Map(_) | Self::Object(_) => ty.nesting == Nesting::Map,
-        }
-    }
-
-    /// Whether Terraform can convert the value.
-    pub fn admits(&self, value: &Value) -> bool {
-        match (self, value) {
-            (Self::Any, _) | (_, Value::Null) | (Self::Number, Value::Number(_)) | (Self::Bool, Value::Bool(_)) => true,
-            (Self::String, _) => !value.is_array() && !value.is_object(),
-            (Self::Number, Value::String(text)) => text.parse::<Number>().is_ok(),
-            (Self::Bool, Value::String(text)) => text == "true" || text == "false",
-            (Self::Sequence(element), Value::Array(items)) => items.iter().all(|item| element.admits(item)),
-            (Self::Map(element), Value::Object(entries)) => entries.values().all(|entry| element.admits(entry)),
-            (Self::Tuple(elements), Value::Array(items)) => {
-                elements.len() == items.len() && elements.iter().zip(items).all(|(element, item)| element.admits(item))
-            }
-            (Self::Object(attributes), Value::Object(entries)) => attributes
-                .iter()
-                .all(|(name, ty, optional)| entries.get(name).map_or(*optional, |entry| ty.admits(entry))),
-            _ => false,
-        }
-    }
-}
-
 pub const VARIABLE: Rule = Rule {
     id: "variable",
     level: Level::Unwaivable,
@@ -200,3 +98,26 @@ pub const VARIABLE: Rule = Rule {
     example: Example::Stack(r#"{"settings": {"variables": {"size": {"type": "number", "default": "large"}}}}"#),
     check: Check::Inline,
 };
+
+fn constraint_of(ty: Type) -> Constraint {
+    let element = match ty.element {
+        Element::String => Constraint::String,
+        Element::Number => Constraint::Number,
+        Element::Bool => Constraint::Bool,
+        Element::Any | Element::Block => Constraint::Any,
+    };
+    match ty.nesting {
+        Nesting::One => element,
+        Nesting::List | Nesting::Set => Constraint::Sequence(element.into()),
+        Nesting::Map => Constraint::Map(element.into()),
+    }
+}
+
+fn has_the_shape_of(constraint: &Constraint, ty: Type) -> bool {
+    match constraint {
+        Constraint::Any => true,
+        Constraint::String | Constraint::Number | Constraint::Bool => ty.nesting == Nesting::One,
+        Constraint::Sequence(_) | Constraint::Tuple(_) => ty.is_sequence(),
+        Constraint::Map(_) | Constraint::Object(_) => ty.nesting == Nesting::Map,
+    }
+}

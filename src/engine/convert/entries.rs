@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Writer;
 use super::writer::place;
-use crate::base::{expr, quoted};
+use crate::base::{expr, hcl, quoted};
 use crate::catalog::kubernetes::is_under;
 use crate::engine::capacity::{Entries, Fact, State, Taint};
 use crate::model::Kind;
@@ -74,8 +74,8 @@ impl Writer<'_> {
             Some(source) => {
                 *map = expr::wrap(format!(
                     "merge({source}, {{ {} = {} }})",
-                    expr::text::quoted(key),
-                    expr::text::quoted(value)
+                    hcl::text::literal(key),
+                    hcl::text::literal(value)
                 ))
             }
             None => map[key] = value.into(),

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{ArgumentEdit, Change};
-use crate::base::{DYNAMIC, Pointer, expr};
+use crate::base::{DYNAMIC, Pointer, expr, print};
 use crate::model::{Argument, Effect, Nesting, Presence, SpecValue, is_zero};
 
 pub struct Differ<'a> {
@@ -231,9 +231,7 @@ fn worst_within<'v>(block: &Argument, values: impl Iterator<Item = &'v Value>) -
 pub fn respaced(value: &Value) -> Value {
     match value {
         Value::Object(entries) => match expr::source_of(value) {
-            Some(source) => {
-                expr::with_syntax_tree(source, expr::print::expression).map_or_else(|_| value.clone(), expr::wrap)
-            }
+            Some(source) => print::respelt(source).map_or_else(|_| value.clone(), expr::wrap),
             None => entries.iter().map(|(key, child)| (key.clone(), respaced(child))).collect(),
         },
         Value::Array(items) => items.iter().map(respaced).collect(),

@@ -1,12 +1,11 @@
 //! Prints Terraform's native syntax, laid out as `tofu fmt` would.
 
-use hcl_edit::expr::Expression;
 use serde_json::Value;
 
 use super::Unrenderable;
 use super::tree::{Block, Item, Term};
-use crate::base::expr::{print, text};
-use crate::base::{expr, is_identifier};
+use crate::base::hcl::text;
+use crate::base::{hcl, is_identifier};
 
 const INDENT: &str = "  ";
 const LONGEST_INLINE_LIST: usize = 80;
@@ -17,7 +16,7 @@ pub fn print(file: &[Block<'_>]) -> Result<String, Unrenderable> {
 }
 
 fn block_lines(block: &Block<'_>) -> Result<Vec<String>, Unrenderable> {
-    let labels: String = block.labels.iter().map(|label| format!(" {}", text::quoted(label))).collect();
+    let labels: String = block.labels.iter().map(|label| format!(" {}", text::literal(label))).collect();
     let mut paragraphs: Vec<Vec<String>> = Vec::new();
     for run in block.body.chunk_by(|one, next| matches!((one, next), (Item::Attribute(..), Item::Attribute(..)))) {
         paragraphs.push(match run {
@@ -72,10 +71,12 @@ fn term_lines(term: &Term<'_>) -> Vec<String> {
 pub fn inline(term: &Term<'_>) -> String {
     match term {
         Term::Scalar(value) => value.to_string(),
-        Term::Text(text) => text::quoted(text),
+        Term::Text(text) => text::literal(text),
         Term::Bare(source) => source.clone(),
         Term::Plain(value) => inline(&plain(value)),
-        Term::Expression(source) => expr::with_syntax_tree(source, unwrapped).unwrap_or_else(|_| source.clone()),
+        // `fmt` rewrites `"${x}"` as `x`.
+        Term::Expression(source) => hcl::parse_expression(source)
+            .map_or_else(|_| source.clone(), |tree| hcl::print::expression(tree.unwrapped())),
         Term::List(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
         Term::Object(entries) if entries.is_empty() => "{}".into(),
         Term::Object(entries) => {
@@ -83,12 +84,6 @@ pub fn inline(term: &Term<'_>) -> String {
             format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
         }
     }
-}
-
-/// `fmt` rewrites `"${x}"` as `x`.
-fn unwrapped(tree: &Expression) -> String {
-    let inside = tree.as_string_template().and_then(|template| template.as_single_element()?.as_interpolation());
-    inside.map_or_else(|| print::expression(tree), |only| unwrapped(&only.expr))
 }
 
 /// Native syntax has templates everywhere, so a plain value is escaped like any other.
@@ -104,5 +99,5 @@ fn plain(value: &Value) -> Term<'_> {
 }
 
 fn object_key(key: &str) -> String {
-    if is_identifier(key) && !["for", "null", "true", "false"].contains(&key) { key.into() } else { text::quoted(key) }
+    if is_identifier(key) && !["for", "null", "true", "false"].contains(&key) { key.into() } else { text::literal(key) }
 }

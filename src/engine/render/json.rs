@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::tree::{Block, Item, Term};
-use crate::base::expr::text::json_template;
+use crate::base::hcl::text::json_template;
 
 const USUAL_BLOCK_BYTES: usize = 1024;
 

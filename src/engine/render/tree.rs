@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Unrenderable;
-use crate::base::{Expr, expr};
+use crate::base::{Expr, expr, print};
 
 #[derive(Debug)]
 pub struct Block<'a> {
@@ -67,7 +67,7 @@ impl<'a> Term<'a> {
 
     pub fn bare(source: &str) -> Result<Self, Unrenderable> {
         // Terraform's JSON reader takes no spaces or comments in an address.
-        let printed = expr::with_syntax_tree(source, expr::print::expression);
+        let printed = print::respelt(source);
         printed.map(Self::Bare).map_err(|cause| Unrenderable::Expression(cause.to_string()))
     }
 

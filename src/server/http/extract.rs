@@ -3,14 +3,14 @@
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderName, Method, header};
+use axum::http::{HeaderName, Method, header};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::{App, Problem, admission};
 use crate::base::input::Syntax;
-use crate::base::{Document, limits, quoted};
+use crate::base::{Document, Source, limits, quoted};
 use crate::engine::write::AllowDestroy;
 use crate::model::stack;
 use crate::server::auth::Caller;
@@ -158,7 +158,8 @@ pub fn etag(tag: impl std::fmt::Display) -> [(HeaderName, String); 1] {
 /// A request's body, up to `LIMIT` bytes.
 pub struct Body<const LIMIT: usize = { limits::POOL_BYTES }> {
     pub bytes: Bytes,
-    syntax: Syntax,
+    /// curl labels any body as a form, so only a claim of JSON is believed.
+    claims_json: bool,
 }
 
 pub type LargeBody = Body<{ limits::BATCH_BYTES }>;
@@ -167,18 +168,10 @@ impl<const LIMIT: usize> FromRequest<App> for Body<LIMIT> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
-        let syntax = syntax_of(request.headers());
-        Ok(Self { bytes: admission::receive(app, request, LIMIT).await?, syntax })
-    }
-}
-
-/// curl labels any body as a form, so only a claim of JSON is believed.
-fn syntax_of(headers: &HeaderMap) -> Syntax {
-    let media_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-    if media_type.is_some_and(|media_type| media_type.trim().to_lowercase().ends_with("json")) {
-        Syntax::Json
-    } else {
-        Syntax::Any
+        let media_type =
+            request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+        let claims_json = media_type.is_some_and(|media_type| media_type.trim().to_lowercase().ends_with("json"));
+        Ok(Self { bytes: admission::receive(app, request, LIMIT).await?, claims_json })
     }
 }
 
@@ -189,7 +182,13 @@ impl<const LIMIT: usize> Body<LIMIT> {
         work: impl FnOnce(Document) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
         let is_small = self.bytes.len() < admission::SMALL_BYTES && !admission::may_have_aliases(&self.bytes);
-        let whole = move || work(Document::from_bytes(&self.bytes, self.syntax)?);
+        let whole = move || {
+            let mut source = Source::new("", self.bytes);
+            source.syntax = source.syntax.map(|found| if self.claims_json { Syntax::Json } else { found });
+            let document = source.document()?;
+            drop(source);
+            work(document)
+        };
         if is_small { whole() } else { offload(whole).await? }
     }
 

@@ -1,9 +1,9 @@
 use poolsmith::base::input::Syntax;
-use poolsmith::base::{Document, Pointer, Unreadable};
+use poolsmith::base::{Document, Pointer, Source, Unreadable};
 use serde_json::json;
 
 fn read(text: &str) -> Result<Document, String> {
-    Document::from_bytes(text.as_bytes(), Syntax::Any).map_err(|error| error.to_string())
+    Source::new("", text.as_bytes()).document().map_err(|error| error.to_string())
 }
 
 #[test]
@@ -12,10 +12,11 @@ fn marks_and_utf16_read_like_plain_utf8() {
     let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [text.as_bytes(), &little, &big] {
-        assert_eq!(Document::from_bytes(bytes, Syntax::Any).unwrap().value, json!({"a": "é"}));
+        assert_eq!(Source::new("", bytes).document().unwrap().value, json!({"a": "é"}));
     }
-    assert!(matches!(Document::from_bytes(&little[2..], Syntax::Any), Err(Unreadable::Encoding(_))));
-    assert!(matches!(Document::from_bytes(b"a: caf\xe9", Syntax::Any), Err(Unreadable::Encoding(_))));
+    assert!(Source::new("", &little[2..]).document().unwrap_err().to_string().contains("UTF-16"));
+    assert!(read("a: 1\n\0b: 2").unwrap_err().contains("NUL"));
+    assert!(matches!(Source::new("", b"a: caf\xe9").document(), Err(Unreadable::Encoding(_))));
 }
 
 #[test]
@@ -65,4 +66,19 @@ fn hostile_input_is_refused_by_name() {
     }
     assert!(read("a: !Ref b").unwrap_err().contains("tag"));
     assert!(read(r#"{"a": 1 "b": 2}"#).unwrap_err().contains("JSON"));
+}
+
+#[test]
+fn the_syntax_follows_from_how_a_file_begins() {
+    for (text, expected) in [
+        ("# pools\nkind: a\nscript: |\n  locals {", Syntax::Yaml),
+        ("{kind: a}", Syntax::Yaml),
+        ("\n[{\"kind\": 1}]", Syntax::Json),
+        ("// pools\n{\"kind\": 1}", Syntax::Json),
+        ("/* a * b */ # c\r\n// d\nresource \"a\" b {}", Syntax::Hcl),
+        ("moved {\n}", Syntax::Hcl),
+        ("region = 1", Syntax::Hcl),
+    ] {
+        assert_eq!(Source::new("", text).syntax.unwrap(), expected, "{text}");
+    }
 }

@@ -1,8 +1,8 @@
 //! No input panics, overflows the stack or grows without bound. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn the
 //! properties into a longer fuzz run.
 
-use poolsmith::base::{Expr, Pointer};
-use poolsmith::terraform::locate::Locator;
+use poolsmith::base::input::Locator;
+use poolsmith::base::{Expr, Pointer, Source};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -42,7 +42,7 @@ fn mutated() -> impl Strategy<Value = String> {
 }
 
 fn assert_sound(file: &str) {
-    Locator::new(file)
+    Locator::new(&Source::new("", file))
         .find(file, &Pointer::new("/resource/0"))
         .inspect(|span| assert!(file.get(span.clone()).is_some()));
     let Ok(imported) = try_read(file) else { return };

@@ -1,8 +1,8 @@
-use poolsmith::base::Pointer;
-use poolsmith::terraform::locate::Locator;
+use poolsmith::base::input::Locator;
+use poolsmith::base::{Pointer, Source};
 
 fn found<'t>(text: &'t str, pointer: &str) -> &'t str {
-    &text[Locator::new(text).find(text, &Pointer::new(pointer)).unwrap()]
+    &text[Locator::new(&Source::new("", text)).find(text, &Pointer::new(pointer)).unwrap()]
 }
 
 #[test]
@@ -23,5 +23,5 @@ fn a_pointer_finds_its_entry_or_the_nearest_around_it() {
 fn yaml_documents_are_a_list_without_the_empty_ones() {
     assert_eq!(found("---\n---\na: 1\n---\na: 2\n", "/1/a"), "a: 2");
     assert_eq!(found("---\na: 1\n---\n", "/a"), "a: 1");
-    assert_eq!(Locator::new("a: [").find("a: [", &Pointer::ROOT), None);
+    assert_eq!(Locator::new(&Source::new("", "a: [")).find("a: [", &Pointer::ROOT), None);
 }

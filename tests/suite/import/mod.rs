@@ -10,11 +10,12 @@ mod round_trip;
 mod secrets;
 mod state;
 
+use poolsmith::base::Source;
 use poolsmith::engine::render;
 use poolsmith::engine::render::{Format, Options};
 use poolsmith::model::{Example, Settings, Stack};
 use poolsmith::terraform;
-use poolsmith::terraform::{Imported, Source};
+use poolsmith::terraform::Imported;
 use serde_json::Value;
 
 const MODULE: &str = include_str!("../../fixtures/import/module.tf");
@@ -22,7 +23,7 @@ const CDK: &str = include_str!("../../fixtures/import/cdk.tf.json");
 const STATE: &str = include_str!("../../fixtures/import/eks.tfstate");
 
 fn try_read(bytes: impl AsRef<[u8]>) -> Result<Imported, String> {
-    terraform::import(&[Source { name: "main.tf", bytes: bytes.as_ref() }]).map_err(|error| error.to_string())
+    terraform::import(&[Source::new("main.tf", bytes)]).map_err(|error| error.to_string())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Imported {
@@ -30,7 +31,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Imported {
 }
 
 fn read_folder(files: &[(&str, &str)]) -> Imported {
-    let sources: Vec<_> = files.iter().map(|(name, text)| Source { name, bytes: text.as_bytes() }).collect();
+    let sources: Vec<_> = files.iter().map(|(name, text)| Source::new(*name, text)).collect();
     terraform::import(&sources).unwrap()
 }
 

@@ -1,7 +1,6 @@
 //! What is rendered comes back as it was stored.
 
-use poolsmith::base::expr;
-use poolsmith::base::expr::print;
+use poolsmith::base::{expr, print};
 use poolsmith::catalog::kinds;
 use poolsmith::engine::render::{Format, Options, render};
 use poolsmith::model::{Layout, Pool, Settings, Stack};
@@ -13,7 +12,7 @@ use crate::support::{cases, pools};
 /// With each expression spaced alike.
 fn tidy(value: &Value) -> Value {
     match (expr::source_of(value), value) {
-        (Some(source), _) => expr::wrap(expr::with_syntax_tree(source, print::expression).unwrap()),
+        (Some(source), _) => expr::wrap(print::respelt(source).unwrap()),
         (_, Value::Object(entries)) => entries.iter().map(|(key, inner)| (key.clone(), tidy(inner))).collect(),
         (_, Value::Array(items)) => items.iter().map(tidy).collect(),
         _ => value.clone(),

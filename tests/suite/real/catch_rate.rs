@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use poolsmith::base::expr;
-use poolsmith::base::expr::text::json_template;
+use poolsmith::base::hcl::text::json_template;
 use poolsmith::model::Finding;
 use regex::Regex;
 use serde_json::{Map, Value, json};

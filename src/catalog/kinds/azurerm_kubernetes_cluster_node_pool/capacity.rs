@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::spot::{SPOT_LABEL, SPOT_TAINT};
-use crate::base::expr;
+use crate::base::{expr, hcl};
 use crate::catalog::clouds::azure::machines;
 use crate::catalog::kubernetes;
 use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, Taint, TaintEffect};
@@ -103,7 +103,7 @@ fn taint_text(taint: &Taint) -> Value {
     }
     let [key, value] = [&taint.key, &taint.value].map(|part| match expr::source_of(part) {
         Some(source) => expr::Expr::parse(source).unwrap_or_default().text,
-        None => expr::text::quoted(part.as_str().unwrap_or_default()),
+        None => hcl::text::literal(part.as_str().unwrap_or_default()),
     });
     expr::wrap(format!("format(\"%s=%s:{effect}\", {key}, {value})"))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::base::{Document, Pointer, limits};
+use crate::base::{Document, Pointer, Source, limits};
 use crate::engine::check::{Checked, DUPLICATE_KEY, Naming, TOO_DEEP, check_alone, check_pool};
 use crate::engine::impact::{Impact, compare_pools};
 use crate::model::{Finding, Report};
@@ -14,7 +14,7 @@ use crate::server::http::auth::{As, Reader};
 use crate::server::http::extract::{Body, LargeBody, Nothing, Query, typed};
 use crate::server::http::openapi::PoolInput;
 use crate::server::service::offload;
-use crate::terraform::{Imported, Source};
+use crate::terraform::Imported;
 
 #[derive(Serialize, ToSchema)]
 pub struct Verdict {
@@ -96,13 +96,7 @@ pub async fn import(
     body: LargeBody,
 ) -> Result<Json<Imported>, Problem> {
     let name: String = query.filename.as_deref().unwrap_or("input").chars().take(255).collect();
-    let imported = offload(move || crate::terraform::import(&[Source { name: &name, bytes: &body.bytes }])).await?;
+    let imported = offload(move || crate::terraform::import(&[Source::new(name, body.bytes)])).await?;
     let imported = imported.map_err(|cause| Problem::bad_request(cause.to_string()))?;
-    match imported.findings.iter().find(|found| found.is_too_deep()) {
-        Some(found) => {
-            let place = found.line.map(|line| format!("Line {line}: ")).unwrap_or_default();
-            Err(Problem::bad_request(format!("{place}{}", found.finding.message)))
-        }
-        None => Ok(Json(imported)),
-    }
+    imported.too_deep.clone().map_or(Ok(Json(imported)), |detail| Err(Problem::bad_request(detail)))
 }

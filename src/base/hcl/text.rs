@@ -16,14 +16,14 @@ pub fn json_template(text: &str) -> Cow<'_, str> {
     // Terraform drops a leading byte-order mark, and after a lone carriage return it leaves markers doubled.
     let has_lone_return = || text.split('\r').skip(1).any(|after| !after.starts_with('\n'));
     if text.starts_with('\u{feff}') || (has_marker(text) && has_lone_return()) {
-        format!("${{{}}}", quoted(text)).into()
+        format!("${{{}}}", literal(text)).into()
     } else {
         double_markers(text)
     }
 }
 
 /// A string literal in native syntax.
-pub fn quoted(text: &str) -> String {
+pub fn literal(text: &str) -> String {
     format!("\"{}\"", between_quotes(text))
 }
 
@@ -43,20 +43,4 @@ pub fn between_quotes(text: &str) -> String {
         }
     }
     escaped
-}
-
-/// Hides escaped markers from the parser, which unescapes some of them wrongly (as in `$${a} $ $${b}`). The
-/// stand-ins are the two private-use control codes; they take two bytes, as `$$` does, so offsets hold.
-pub fn shield_markers(source: &str) -> String {
-    source.replace("$${", "\u{91}{").replace("%%{", "\u{92}{")
-}
-
-/// The text of a literal that was parsed from shielded source.
-pub fn unshield_markers(literal: &str) -> String {
-    literal.replace("\u{91}{", "${").replace("\u{92}{", "%{")
-}
-
-/// Whether source holds a stand-in of its own, which would be taken for a marker.
-pub fn looks_shielded(source: &str) -> bool {
-    ["\u{91}{", "\u{92}{", "\\u0091{", "\\u0092{"].iter().any(|stand_in| source.contains(stand_in))
 }

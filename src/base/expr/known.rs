@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::base::expr::is_marker;
-use crate::base::expr::text::quoted;
+use super::is_marker;
+use crate::base::Expression;
+use crate::base::hcl::{Call, Key};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Known {
@@ -124,19 +125,24 @@ impl Known {
     }
 
     /// As an expression that may stand anywhere in another.
-    pub fn source(&self) -> String {
-        let joined = |parts: Vec<String>| parts.join(", ");
+    pub fn to_tree(&self) -> Expression {
+        let text = |text: &String| Expression::Text(text.clone());
         match self {
-            Self::Scalar(Value::String(text)) => quoted(text),
-            Self::Scalar(value) if value.as_f64().is_some_and(f64::is_sign_negative) => format!("({value})"),
-            Self::Scalar(value) => value.to_string(),
-            Self::List(items) => format!("[{}]", joined(items.iter().map(Self::source).collect())),
-            Self::Set(keys) => format!("toset([{}])", joined(keys.iter().map(|key| quoted(key)).collect())),
-            Self::Map(entries) if entries.is_empty() => "{}".into(),
-            Self::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("{} = {}", quoted(key), value.source()));
-                format!("{{ {} }}", joined(entries.collect()))
+            Self::Scalar(Value::String(literal)) => text(literal),
+            Self::Scalar(Value::Bool(flag)) => Expression::Bool(*flag),
+            Self::Scalar(Value::Number(number)) if number.as_f64().is_some_and(f64::is_sign_negative) => {
+                Expression::Parenthesis(Expression::Number(number.to_string()).into())
             }
+            Self::Scalar(Value::Number(number)) => Expression::Number(number.to_string()),
+            Self::Scalar(_) => Expression::Null,
+            Self::List(items) => Expression::List(items.iter().map(Self::to_tree).collect()),
+            Self::Set(keys) => {
+                let arguments = vec![Expression::List(keys.iter().map(text).collect())];
+                Expression::Call(Call { name: "toset".into(), arguments, expands: false })
+            }
+            Self::Map(entries) => Expression::Object(
+                entries.iter().map(|(key, value)| (Key::Expression(text(key)), value.to_tree())).collect(),
+            ),
         }
     }
 }

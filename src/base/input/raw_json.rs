@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::base::Unreadable;
 
@@ -20,11 +21,7 @@ pub struct Json<'a> {
 
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Unreadable> {
-        if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
-            let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or_default().to_owned();
-            return Err(Unreadable::Syntax { language: "JSON", cause, line: error.line(), column: error.column() });
-        }
+        serde_json::from_str::<&RawValue>(text)?;
         let start = text.len() - text.trim_start().len();
         Ok(Self { text, head: start, start, end: text.trim_end().len() })
     }
@@ -92,33 +89,13 @@ impl<'a> Json<'a> {
 
     /// The keys and values between the brackets.
     fn tokens(self) -> impl Iterator<Item = Self> {
-        let inside = &self.text.as_bytes()[..self.end - 1];
         let mut position = self.start + 1;
         std::iter::from_fn(move || {
-            let start = position + inside[position..].iter().position(|byte| !is_separator(*byte))?;
-            position = end_of_value(inside, start);
+            let rest = self.text[position..self.end - 1].trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
+            let start = self.end - 1 - rest.len();
+            position =
+                start + <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?.get().len();
             Some(Self { text: self.text, head: start, start, end: position })
         })
     }
-}
-
-fn is_separator(byte: u8) -> bool {
-    matches!(byte, b',' | b':' | b' ' | b'\t' | b'\r' | b'\n')
-}
-
-fn end_of_value(bytes: &[u8], start: usize) -> usize {
-    let (mut position, mut depth, mut in_string) = (start, 0_usize, false);
-    while position < bytes.len() {
-        match bytes[position] {
-            b'\\' => position += 1,
-            b'"' => in_string = !in_string,
-            _ if in_string => {}
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth -= 1,
-            byte if depth == 0 && is_separator(byte) => break,
-            _ => {}
-        }
-        position += 1;
-    }
-    position
 }

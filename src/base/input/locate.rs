@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_saphyr::granit_parser::{Event, Parser, StrInput};
 
-use super::json::Json;
+use super::{Json, Source, Syntax};
 use crate::base::{Pointer, limits};
 
 /// Where each value of a text is. Several YAML documents count as a list, as they do for `Document`.
@@ -25,8 +25,11 @@ struct Place {
 type Children = foldhash::HashMap<String, Place>;
 
 impl Locator {
-    pub fn new(text: &str) -> Self {
-        Self(Json::parse(text).map_or_else(|_| in_yaml(text), |json| Some(in_json(json, 0))))
+    pub fn new(Source { text, syntax, .. }: &Source) -> Self {
+        Self(match syntax {
+            Ok(Syntax::Json) => Json::parse(text).ok().map(|json| in_json(json, 0)),
+            _ => in_yaml(text),
+        })
     }
 
     /// In the same `text`, the value at `pointer` from its key on, or else the nearest value around it. `None` only if
