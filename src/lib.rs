@@ -10,3 +10,11 @@ pub mod engine;
 pub mod model;
 pub mod server;
 pub mod terraform;
+
+use std::sync::LazyLock;
+
+/// All that is compiled in. The server and the command line hand it to the layers beneath them.
+pub static CATALOG: LazyLock<model::Catalog> = LazyLock::new(|| {
+    let general = engine::rules().chain(terraform::RULES.iter().copied()).collect();
+    model::Catalog::new(catalog::kinds::ALL, catalog::clouds::PROVIDERS, catalog::kubernetes::RULES, general)
+});

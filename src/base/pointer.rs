@@ -60,6 +60,12 @@ impl Pointer {
     }
 }
 
+impl AsRef<Self> for Pointer {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl fmt::Display for Pointer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)

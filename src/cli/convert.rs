@@ -9,8 +9,7 @@ use super::files::Sort;
 use super::findings::Findings;
 use super::output;
 use super::pools::Pools;
-use crate::catalog::kinds;
-use crate::engine::check::check_alone;
+use crate::CATALOG;
 use crate::engine::convert;
 use crate::model::Kind;
 
@@ -32,8 +31,8 @@ pub struct Convert {
 }
 
 fn kind_parser() -> impl TypedValueParser<Value = &'static Kind> {
-    PossibleValuesParser::new(kinds::ALL.iter().map(|kind| kind.name))
-        .try_map(|name| kinds::find(&name).context("there is no such kind"))
+    PossibleValuesParser::new(CATALOG.kinds.iter().map(|kind| kind.name))
+        .try_map(|name| CATALOG.kind(&name).context("there is no such kind"))
 }
 
 impl Convert {
@@ -48,7 +47,7 @@ impl Convert {
             output::tell("warning: Only the pool is converted, not the stack's settings beside it.");
         }
 
-        let result = convert::convert_input(check_alone(pools.documents.remove(0)), self.to);
+        let result = convert::convert_input(pools.documents.remove(0), self.to, &CATALOG);
         let (found, is_truncated) = match &result {
             Ok(conversion) => (conversion.findings.as_slice(), conversion.findings_truncated),
             Err(report) => (report.findings(), report.is_truncated()),

@@ -8,7 +8,7 @@ use clap::Args;
 use super::files::{Sort, module_folder};
 use super::findings::Findings;
 use super::output;
-use crate::terraform;
+use crate::{CATALOG, terraform};
 
 #[derive(Args)]
 #[command(after_help = "Prints {pools, variables, providers, layout, findings}, which validate, render and push read.
@@ -30,7 +30,7 @@ impl Import {
         let folders: BTreeSet<_> = self.paths.iter().filter_map(|path| module_folder(path)).collect();
         ensure!(folders.len() <= 1, "each folder is a module of its own, so import them one at a time");
         let (files, mut findings) = (Sort::Terraform.read(&self.paths)?, Findings::default());
-        let imported = terraform::import(&files);
+        let imported = terraform::import(&files, &CATALOG);
         match &imported {
             Ok(imported) => findings.add_placed(&files, imported.findings.clone(), imported.findings_truncated),
             Err(nothing) => findings.add_unreadable(&nothing.file, &nothing.cause),

@@ -9,13 +9,14 @@ mod pools;
 mod remote;
 mod render;
 mod server;
-mod threads;
 mod validate;
 
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use serde::de::DeserializeOwned;
 
 use crate::base::limits;
 
@@ -69,6 +70,14 @@ impl Command {
             }
         }
     }
+}
+
+/// An option whose values are those of a type from a lower layer, by their names in the API.
+fn choice<T>(values: impl IntoIterator<Item = impl Into<PossibleValue>>) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(values).try_map(|name| serde_json::from_value(name.to_lowercase().into()))
 }
 
 pub fn main() -> ExitCode {

@@ -1,19 +1,15 @@
 //! The pools in a command's files, each with the place that it came from.
 
-use std::mem::ManuallyDrop;
-
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use super::findings::{Findings, Located, SourceMap};
-use super::threads;
-use crate::base::{Document, Pointer, Source};
-use crate::engine::check::{
-    Checked, Naming, StackReport, check_pool, check_settings, check_stack, report_repeated_names,
-};
-use crate::engine::write;
-use crate::model::{Finding, Layout, Pool, Report, Settings, Stack};
+use crate::CATALOG;
+use crate::base::{Document, Pointer, Source, limits};
+use crate::engine::check::{StackContext, check};
+use crate::engine::read::{Naming, Submission, read_pool, read_settings};
+use crate::model::{Finding, Layout, Stack};
 use crate::terraform::{NOT_CARRIED, is_terraform};
 
 struct Origin {
@@ -111,64 +107,25 @@ impl Pools {
     }
 
     /// Checks the pools as one stack, which uses up the documents.
-    pub fn check(&mut self, naming: Naming<'_>) -> Findings {
-        self.check_for(naming, None, |_| ()).1
-    }
+    pub fn check(&mut self, naming: Naming<'_>, layout: Option<Layout>) -> (Stack, Findings) {
+        // With smaller stacks, each expression would get one of its own. Only the first call does anything.
+        let _ =
+            rayon::ThreadPoolBuilder::new().stack_size(limits::THREAD_STACK_BYTES).use_current_thread().build_global();
+        let pools = self.documents.par_drain(..).map(|document| read_pool(document, naming, &CATALOG)).collect();
+        let submission = Submission::new(pools, self.settings.take().map(|document| read_settings(document, &CATALOG)));
+        self.origins.iter_mut().zip(&submission.pools).for_each(|(origin, parsed)| origin.name = parsed.name());
+        let mut stack = submission.to_stack(&CATALOG);
+        stack.settings.layout = layout.unwrap_or(stack.settings.layout);
+        let checked = check(&stack, &StackContext { is_alone: true, ..StackContext::submitted(&submission, &CATALOG) });
 
-    /// The same, and gives what `work` makes of a stack that has no error. The work runs beside the last checks.
-    pub fn check_for<T: Send>(
-        &mut self,
-        naming: Naming<'_>,
-        layout: Option<Layout>,
-        work: impl FnOnce(&Stack) -> T + Send,
-    ) -> (Option<T>, Findings) {
-        threads::start();
-        let mut settings = self.settings.take().map_or_else(|| Checked::clean(Settings::default()), check_settings);
-        let mut checked: Vec<_> = self.documents.par_drain(..).map(|document| check_pool(document, naming)).collect();
-        report_repeated_names(&mut checked);
-        for (origin, one) in self.origins.iter_mut().zip(&checked) {
-            origin.name = one.name();
-        }
-
-        let is_readable = settings.report.is_valid() && checked.iter().all(|one| one.report.is_valid());
-        let mut chosen = settings.value.take().unwrap_or_default();
-        chosen.layout = layout.unwrap_or(chosen.layout);
-        let pools = checked.iter_mut().filter_map(|one| one.value.take());
-        // Where providers are configured, an alias that is not among them is a slip, and would get no region.
-        let stack =
-            if chosen.providers.is_empty() { Stack::standalone(pools, chosen) } else { Stack::new(pools, chosen) };
-        // The process is about to end, and freeing a large stack piece by piece would only delay that.
-        let stack = &*ManuallyDrop::new(stack);
-        let (result, findings) = rayon::join(
-            || is_readable.then(|| work(stack)),
-            || self.findings(check_across(stack, is_readable), checked, settings),
-        );
-        (result.filter(|_| findings.errors() == 0), findings)
-    }
-
-    fn findings(
-        &mut self,
-        mut across: StackReport,
-        mut checked: Vec<Checked<Pool>>,
-        mut settings: Checked<Settings>,
-    ) -> Findings {
-        settings.extend(across.settings.into_findings());
-        // Of two pools with one name, the stack holds the last.
-        for (origin, one) in self.origins.iter().zip(&mut checked).rev() {
-            if let Some(report) = origin.name.as_ref().and_then(|name| across.pools.remove(name)) {
-                one.extend(report.into_findings());
-            }
-        }
-
-        let of_pools = checked.into_iter().enumerate().map(|(index, one)| (Some(index), one.report));
-        let reports: Vec<(_, Report)> = of_pools.chain([(None, settings.report)]).collect();
+        let reports: Vec<_> = (0..).map(Some).zip(checked.submitted).chain([(None, checked.settings)]).collect();
         let mut findings = std::mem::take(&mut self.unreadable);
         findings.is_truncated = reports.iter().any(|(_, report)| report.is_truncated());
         let all = reports
             .into_iter()
             .flat_map(|(index, report)| report.into_findings().into_iter().map(move |finding| (index, finding)));
         findings.list.extend(self.locate(all));
-        findings
+        (stack, findings)
     }
 
     /// Places a server's findings, which name a pool by its name or else by its position in the batch.
@@ -197,15 +154,4 @@ impl Pools {
         };
         findings.map(place).collect()
     }
-}
-
-/// Guardrails would take a value that could not be read for one that cannot be told.
-fn check_across(stack: &Stack, is_readable: bool) -> StackReport {
-    let mut report = check_stack(stack);
-    if is_readable {
-        for (name, breaches) in write::standalone_breaches(stack) {
-            report.pools.entry(name).or_default().extend(breaches);
-        }
-    }
-    report
 }

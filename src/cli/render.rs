@@ -3,12 +3,13 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::Args;
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, PossibleValue};
 
 use super::files::{Sort, read_file};
 use super::pools::Pools;
-use super::{REFUSED, output};
-use crate::engine::check::Naming;
+use super::{REFUSED, choice, output};
+use crate::CATALOG;
+use crate::engine::read::Naming;
 use crate::engine::render;
 use crate::engine::render::{Format, Options};
 use crate::model::Layout;
@@ -35,14 +36,22 @@ pub struct Render {
 #[derive(Args)]
 pub struct Form {
     /// What the file holds besides the pools [default: the stack's setting, or root]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = choice::<Layout>(layouts()), ignore_case = true)]
     layout: Option<Layout>,
     /// Terraform's syntax [default: hcl for an --output that ends in .tf or .tofu, else json]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = choice::<Format>(["json", "hcl"]), ignore_case = true)]
     format: Option<Format>,
     /// Whether each pool gets an output [default: the stack's setting, or true except in a fragment]
     #[arg(long, value_name = "true|false", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     outputs: Option<bool>,
+}
+
+fn layouts() -> [PossibleValue; 3] {
+    [
+        PossibleValue::new("root").help("For a folder of its own"),
+        PossibleValue::new("module").help("For a child module: no provider blocks"),
+        PossibleValue::new("fragment").help("For a root module that declares its own providers and variables"),
+    ]
 }
 
 impl Form {
@@ -72,17 +81,18 @@ impl Render {
         let options = self.form.options(self.output.as_deref())?;
         let settings = self.settings.as_deref().map(read_file).transpose()?;
         let mut pools = Pools::read(Sort::Pools.read(&self.paths)?, settings)?;
-        let (file, findings) =
-            pools.check_for(Naming::Optional, options.layout, |stack| render::render(stack, options));
+        let (stack, findings) = pools.check(Naming::Optional, options.layout);
         findings.print_aside();
-        let Some(file) = file else { return Ok(findings.exit_code().into()) };
+        if findings.errors() > 0 {
+            return Ok(findings.exit_code().into());
+        }
         if pools.count() == 0 {
             output::tell(
                 "error: There is no pool to render, and applying an empty file destroys every pool in the state.",
             );
             return Ok(REFUSED.into());
         }
-        match file {
+        match render::render(&stack, options, &CATALOG) {
             Ok(file) => output::save(self.output.as_deref(), file.as_bytes()).map(|()| ExitCode::SUCCESS),
             Err(cause) => {
                 output::tell(&format!("error: {cause}"));

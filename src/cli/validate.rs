@@ -10,9 +10,9 @@ use super::findings::{Findings, Format};
 use super::output;
 use super::pools::Pools;
 use crate::base::{Unreadable, counted};
-use crate::engine::check::Naming;
-use crate::terraform;
+use crate::engine::read::Naming;
 use crate::terraform::is_terraform;
+use crate::{CATALOG, terraform};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -59,11 +59,11 @@ impl Validate {
         let (module, pools): (Vec<_>, Vec<_>) = files.into_iter().partition(is_terraform);
         ensure!(module.is_empty() || self.settings.is_none(), "--settings is for pools. Import the Terraform first.");
         let mut pools = Pools::read(pools, self.settings.as_deref().map(read_file).transpose()?)?;
-        findings.append(pools.check(Naming::Optional));
+        findings.append(pools.check(Naming::Optional, None).1);
         if module.iter().all(|file| matches!(file.syntax, Err(Unreadable::Empty))) {
             return Ok(pools.count());
         }
-        match terraform::lint(&module) {
+        match terraform::lint(&module, &CATALOG) {
             Ok(linted) => {
                 findings.add_placed(&module, linted.findings, linted.findings_truncated);
                 return Ok(pools.count() + linted.pool_count);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::base::{Pointer, limits};
-use crate::model::{Level, Rule, rule};
+use crate::model::{Level, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -60,9 +60,21 @@ pub struct Finding {
     /// The pool that `pointer` is in, where a reply covers more than one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool: Option<String>,
+    /// The rule's own, whatever a waiver made of the severity.
+    #[serde(skip)]
+    pub level: Level,
 }
 
 impl Finding {
+    pub fn new(rule: &Rule, pointer: &Pointer, message: impl Into<String>) -> Self {
+        let (level, pointer, message) = (rule.level, pointer.clone(), message.into());
+        Self { rule: rule.id.into(), severity: level.severity(), pointer, message, fix: Vec::new(), pool: None, level }
+    }
+
+    pub fn in_pool(self, pool: Option<&str>) -> Self {
+        Self { pool: pool.map(Into::into), ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -93,8 +105,12 @@ impl Report {
         Self { waived: waived.to_vec(), ..Self::default() }
     }
 
+    pub fn of(findings: Vec<Finding>, truncated: bool) -> Self {
+        Self { findings, truncated, waived: Vec::new() }
+    }
+
     pub fn waives(&self, rule: &Rule) -> bool {
-        rule.level != Level::Unwaivable && self.waived.iter().any(|id| id == rule.id)
+        rule.level.is_waivable() && self.waived.iter().any(|id| id == rule.id)
     }
 
     pub fn add(&mut self, rule: &Rule, pointer: &Pointer, message: impl Into<String>) -> &mut Finding {
@@ -102,14 +118,7 @@ impl Report {
             self.settle();
         }
         let severity = if self.waives(rule) { Severity::Warning } else { rule.level.severity() };
-        self.findings.push_mut(Finding {
-            rule: rule.id.into(),
-            severity,
-            pointer: pointer.clone(),
-            message: message.into(),
-            fix: Vec::new(),
-            pool: None,
-        })
+        self.findings.push_mut(Finding { severity, ..Finding::new(rule, pointer, message) })
     }
 
     pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
@@ -135,10 +144,15 @@ impl Report {
     /// Lowers the errors that only a pool yet to be created would meet.
     pub fn excuse_running_pool(&mut self) {
         for finding in &mut self.findings {
-            if rule::find(&finding.rule).is_some_and(|rule| rule.level == Level::ErrorOnCreate) {
+            if finding.level == Level::ErrorOnCreate {
                 finding.only_warn();
             }
         }
+    }
+
+    /// Takes out the findings that pass the test.
+    pub fn extract(&mut self, test: impl Fn(&Finding) -> bool) -> Vec<Finding> {
+        self.findings.extract_if(.., |finding| test(finding)).collect()
     }
 
     pub fn is_valid(&self) -> bool {

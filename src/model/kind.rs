@@ -1,14 +1,11 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::base::Pointer;
-use crate::catalog::clouds::Provider;
-use crate::engine::capacity::Capacity;
-use crate::engine::impact::ArgumentEdit;
-use crate::model::{Argument, Effect, Limits, Rule, load_arguments};
+use crate::model::{Argument, ArgumentEdit, Capacity, Effect, Limits, Provider, Rule, load_arguments};
 
 pub struct Kind {
     /// The Terraform type.
@@ -16,14 +13,14 @@ pub struct Kind {
     pub provider: &'static Provider,
     pub hooks: Hooks,
     files: Files,
-    description: OnceLock<KindSchema>,
+    schema: OnceLock<KindSchema>,
 }
 
 /// What takes code, as against the data in `kind.yaml`.
 pub struct Hooks {
     /// The kind's own rules, a list for each file of them.
     pub rules: &'static [&'static [&'static Rule]],
-    /// What changing one argument does, where that depends on the values. `None` leaves it to the description.
+    /// What changing one argument does, where that depends on the values. `None` leaves it to the schema.
     pub effect: fn(&ArgumentEdit<'_>) -> Option<Effect>,
     /// The kind in cloud-neutral terms, for summaries, guardrails and conversion.
     pub capacity: Capacity,
@@ -35,7 +32,7 @@ impl Hooks {
 
 struct Files {
     shape: &'static str,
-    description: &'static str,
+    schema: &'static str,
     example: &'static str,
 }
 
@@ -79,7 +76,7 @@ pub struct Identity {
     #[serde(default)]
     pub global: bool,
     /// The argument that names a second pool, which the provider makes and deletes at will.
-    pub stand_in: Option<String>,
+    pub temporary_name: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -92,22 +89,25 @@ pub struct ImportId {
 
 impl Kind {
     pub const fn new(name: &'static str, provider: &'static Provider, hooks: Hooks, files: [&'static str; 3]) -> Self {
-        let [shape, description, example] = files;
-        Self { name, provider, hooks, files: Files { shape, description, example }, description: OnceLock::new() }
+        let [shape, schema, example] = files;
+        Self { name, provider, hooks, files: Files { shape, schema, example }, schema: OnceLock::new() }
     }
 
     pub fn schema(&self) -> &KindSchema {
         // The files are compiled in, and a test loads them all.
-        self.description.get_or_init(|| self.load().unwrap_or_else(|cause| panic!("{}: {cause}", self.name)))
+        self.schema.get_or_init(|| self.load().unwrap_or_else(|cause| panic!("{}: {cause}", self.name)))
     }
 
     fn load(&self) -> Result<KindSchema, String> {
-        let mut description: KindSchema =
-            serde_saphyr::from_str(self.files.description).map_err(|error| error.to_string())?;
-        description.spec.name = "spec".into();
-        description.spec.pointer = Pointer::new("/spec");
-        load_arguments(&mut description.spec, Some(self.files.shape))?;
-        Ok(description)
+        let mut schema: KindSchema = serde_saphyr::from_str(self.files.schema).map_err(|error| error.to_string())?;
+        schema.spec.name = "spec".into();
+        schema.spec.pointer = Pointer::new("/spec");
+        load_arguments(&mut schema.spec, Some(self.files.shape))?;
+        Ok(schema)
+    }
+
+    pub fn title(&self) -> &str {
+        &self.schema().title
     }
 
     pub fn spec(&self) -> &Argument {
@@ -131,8 +131,8 @@ impl Kind {
     /// Its own rules, and the shared ones that its description names.
     pub fn uses(&self, rule: &Rule) -> bool {
         let arguments = self.spec().descendants().into_iter().chain([self.spec()]);
-        let named = arguments.flat_map(|argument| &argument.checks).filter_map(|limits| limits.rule);
-        self.rules().chain(named).any(|used| used.id == rule.id)
+        let mut named = arguments.flat_map(|argument| &argument.checks).filter_map(|limits| limits.rule.as_deref());
+        self.rules().any(|own| own.id == rule.id) || named.any(|id| id == rule.id)
     }
 }
 
@@ -151,12 +151,5 @@ impl fmt::Debug for Kind {
 impl Serialize for Kind {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name)
-    }
-}
-
-impl<'de> Deserialize<'de> for &'static Kind {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        crate::catalog::kinds::find(&name).ok_or_else(|| serde::de::Error::custom(format!("there is no kind {name}")))
     }
 }

@@ -26,3 +26,16 @@ impl fmt::Display for Architecture {
         formatter.write_str(if *self == Self::Arm { "Arm" } else { "x86" })
     }
 }
+
+impl Machine {
+    /// The most of each resource that any of the machines has, and the architecture if they share one.
+    pub fn largest(machines: impl Iterator<Item = Self>) -> Self {
+        let larger = |one: Self, other: Self| Self {
+            architecture: one.architecture.filter(|_| one.architecture == other.architecture),
+            vcpus: one.vcpus.zip(other.vcpus).map(|(one, other)| one.max(other)),
+            memory_gib: one.memory_gib.zip(other.memory_gib).map(|(one, other)| one.max(other)),
+            gpus: one.gpus.zip(other.gpus).map(|(one, other)| one.max(other)),
+        };
+        machines.reduce(larger).unwrap_or_default()
+    }
+}

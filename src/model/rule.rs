@@ -1,12 +1,7 @@
-//! What a rule is, and the catalog of them all. Each rule is declared beside the code that checks it.
+//! What a rule is. Each is declared beside the code that checks it.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use crate::catalog::{clouds, kinds, kubernetes};
-use crate::engine::{capacity, check, impact, write};
-use crate::model::{Finding, Kind, Pool, Report, Severity, SpecValue};
-use crate::terraform;
+use crate::base::Pointer;
+use crate::model::{Context, Finding, Report, Severity};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -22,18 +17,13 @@ pub struct Rule {
     pub check: Check,
 }
 
-impl Rule {
-    /// The kinds that it is for. Empty if it is for all.
-    pub fn kinds(&self) -> Vec<&'static Kind> {
-        let is_general = general().any(|rule| rule.id == self.id);
-        kinds::ALL.iter().copied().filter(|kind| !is_general && kind.uses(self)).collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
-    /// An error that cannot be waived: types, safety and guardrails.
+    /// An error that cannot be waived: types and safety.
     Unwaivable,
+    /// The same, but it stops only a write that changes the pool or raises a total.
+    Guardrail,
+    #[default]
     Error,
     /// An error only for a pool that is yet to be created. One that is adopted or applied gets a warning.
     ErrorOnCreate,
@@ -41,25 +31,30 @@ pub enum Level {
 }
 
 impl Level {
+    pub fn is_waivable(self) -> bool {
+        !matches!(self, Self::Unwaivable | Self::Guardrail)
+    }
+
     pub fn severity(self) -> Severity {
         if self == Self::Warning { Severity::Warning } else { Severity::Error }
     }
 }
 
+pub type CheckFn = fn(&Context<'_>, &mut Reporter<'_>);
+
+/// When a rule runs. Every function gets the same `Context`.
 #[derive(Debug)]
 pub enum Check {
-    /// Reads the whole spec of each kind that lists the rule.
-    Spec(fn(&SpecValue<'_>, &mut Reporter<'_>)),
-    /// The same, for a rule that also needs the pool's other fields.
-    Pool(fn(&Pool, &mut Reporter<'_>)),
-    /// Reads the whole spec beside its provider's settings, in a stack that has any.
-    Configured(fn(&SpecValue<'_>, &SpecValue<'_>, &mut Reporter<'_>)),
-    /// Reads one known value, wherever a description has `rule: ID`. It gets each block of a repeatable
-    /// block (the content of a dynamic one too), each element of a list, and a map as a whole.
-    Value(fn(&SpecValue<'_>, &mut Reporter<'_>)),
-    /// Reads an edit to a pool of each kind that lists the rule.
-    Edit(fn(&impact::Edit<'_>, &mut Reporter<'_>)),
-    /// Given as limits in a description, or raised by the code that the rule stands beside.
+    /// For each pool.
+    Pool(CheckFn),
+    /// For each known value whose schema has `rule: ID`: each block of a repeatable block (the content of a dynamic one
+    /// too), each element of a list, and a map as a whole.
+    Value(CheckFn),
+    /// For each edit that Terraform would plan for a running pool.
+    Edit(CheckFn),
+    /// The rule is data: the `checks` of a schema.
+    Limits,
+    /// There is no one pool to give a context. The code that reads, imports, converts or stores raises it.
     Inline,
 }
 
@@ -71,7 +66,7 @@ pub enum Example {
     Pool(&'static str),
     /// A pool before and after.
     Edit(&'static str, &'static str),
-    /// `{"settings": {...}, "pools": [...], "released": [...]}`.
+    /// `{"settings": {...}, "pools": [...]}`.
     Stack(&'static str),
     /// A request body, as it is.
     Text(&'static str),
@@ -79,8 +74,11 @@ pub enum Example {
     Terraform(&'static str),
     /// A pool, and the kind to convert it to.
     Conversion(&'static str, &'static str),
-    /// A history of writes, told in words. The API tests play it out.
-    Story(&'static str),
+    /// Steps on one stored stack: `{"put": POOL}`, `{"delete": NAME}`, `{"release": NAME}`, `{"settings": {...}}` or
+    /// `"apply"`.
+    History(&'static str),
+    /// A `Stack` that is too large to write out.
+    Built(fn() -> serde_json::Value),
 }
 
 /// A report as one rule sees it.
@@ -94,36 +92,7 @@ impl<'a> Reporter<'a> {
         Self { rule, report }
     }
 
-    pub fn at(&mut self, node: &SpecValue<'_>, message: impl Into<String>) -> &mut Finding {
-        self.report.add(self.rule, node.pointer(), message)
+    pub fn at(&mut self, place: impl AsRef<Pointer>, message: impl Into<String>) -> &mut Finding {
+        self.report.add(self.rule, place.as_ref(), message)
     }
-}
-
-/// The rules that hold for every kind.
-pub fn general() -> impl Iterator<Item = &'static Rule> {
-    let listed = [impact::RULES, terraform::RULES, write::RULES].into_iter().flatten().copied();
-    check::rules().chain(listed).chain(capacity::rules())
-}
-
-fn declared() -> impl Iterator<Item = &'static Rule> {
-    let of_providers = clouds::PROVIDERS.iter().flat_map(|provider| provider.rules);
-    let of_kinds = kinds::ALL.iter().flat_map(|kind| kind.rules());
-    general().chain(kubernetes::RULES.iter().chain(of_providers).copied()).chain(of_kinds)
-}
-
-static CATALOGUE: LazyLock<BTreeMap<&str, &Rule>> = LazyLock::new(|| {
-    let mut rules: BTreeMap<&str, &Rule> = BTreeMap::new();
-    for rule in declared() {
-        assert!(rules.insert(rule.id, rule).is_none_or(|twin| twin.reason == rule.reason), "two rules are {}", rule.id);
-    }
-    rules
-});
-
-/// Every rule, by id.
-pub fn all() -> impl Iterator<Item = &'static Rule> {
-    CATALOGUE.values().copied()
-}
-
-pub fn find(id: &str) -> Option<&'static Rule> {
-    CATALOGUE.get(id).copied()
 }

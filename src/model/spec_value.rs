@@ -232,6 +232,12 @@ impl<'a> SpecValue<'a> {
     }
 }
 
+impl AsRef<Pointer> for SpecValue<'_> {
+    fn as_ref(&self) -> &Pointer {
+        &self.pointer
+    }
+}
+
 pub fn is_zero(value: &Value) -> bool {
     match value {
         Value::Null => false,

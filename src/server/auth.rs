@@ -9,11 +9,14 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
+use crate::engine::write::ChangeSet;
+use crate::model::stack;
+
 /// Lets a secret scanner know a token.
 pub const TOKEN_PREFIX: &str = "psm_";
 
 /// Each role may do all that the one before it may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Reads, renders, and uses the routes that store nothing.
@@ -31,6 +34,36 @@ impl fmt::Display for Role {
         self.serialize(formatter)
     }
 }
+
+/// What a caller may be allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permission {
+    Read,
+    ReportApplied,
+    WritePools,
+    WriteSettings,
+    ManageTokens,
+}
+
+impl Permission {
+    pub fn to_make(changes: &ChangeSet) -> Self {
+        if changes.stack.is_some() { Self::WriteSettings } else { Self::WritePools }
+    }
+
+    fn least_role(self) -> Role {
+        match self {
+            Self::Read => Role::Reader,
+            Self::ReportApplied => Role::Deployer,
+            Self::WritePools => Role::Editor,
+            Self::WriteSettings | Self::ManageTokens => Role::Admin,
+        }
+    }
+}
+
+/// Why a caller may not.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Forbidden(pub String);
 
 /// What a token allows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -75,8 +108,8 @@ impl Grant {
             Some("A token's name is one line of 1 to 100 characters.")
         } else if stacks.is_some_and(|stacks| !(1..=500).contains(&stacks.len())) {
             Some("stacks takes 1 to 500 names. Leave it out for a token that covers every stack.")
-        } else if stacks.is_some_and(|stacks| !stacks.iter().all(|stack| crate::model::stack::is_valid_name(stack))) {
-            Some(crate::model::stack::NAME_FORM)
+        } else if stacks.is_some_and(|stacks| !stacks.iter().all(|stack| stack::is_valid_name(stack))) {
+            Some(stack::NAME_FORM)
         } else {
             self.has_expired().then_some("expires_at has already passed.")
         }
@@ -90,6 +123,21 @@ pub struct Caller {
     pub id: String,
     #[serde(flatten)]
     pub grant: Grant,
+}
+
+impl Caller {
+    /// The one question of permission. `stack` is `None` for what is not about one stack.
+    pub fn may(&self, permission: Permission, stack: Option<&str>) -> Result<(), Forbidden> {
+        let (needed, own) = (permission.least_role(), self.grant.role);
+        if own < needed {
+            Err(Forbidden(format!("This needs the role {needed}, and the token has {own}.")))
+        } else if stack.is_some_and(|stack| !self.grant.covers(stack)) {
+            // The same whether or not the stack exists.
+            Err(Forbidden("The token does not cover this stack.".into()))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// A token as its holder has it. It has no `Debug` and no `Display`, so that it cannot slip into a log.

@@ -12,9 +12,8 @@ use super::rules::{NOT_CARRIED, UNCERTAIN};
 use super::snapshot::{Instance, is_within};
 use crate::base::expr::holds_marker;
 use crate::base::{Json, Pointer, all_of, quoted};
-use crate::engine::check;
-use crate::engine::check::Naming;
-use crate::model::{Argument, Finding, Kind, Nesting, Presence, is_zero};
+use crate::engine::check::check_alone;
+use crate::model::{Argument, Catalog, Finding, Kind, Nesting, Presence, is_zero};
 
 /// How many changes are tried to make a pool pass its rules. Each takes a whole check.
 const MOST_TRIALS: usize = 8;
@@ -141,7 +140,7 @@ impl Sieve<'_, '_> {
     /// State holds what no configuration may, such as a disk size beside a launch template, and a zero may be
     /// demanded by its neighbour. The kind's rules tell where, and both remedies plan no change.
     fn settle(&mut self) {
-        let mut faults = errors(&self.draft.document.value);
+        let mut faults = errors(&self.draft.document.value, self.notes.catalog);
         let mut tried = Vec::new();
         while tried.len() < MOST_TRIALS {
             let zero = |pointer: &Pointer| self.zeros.iter().find(|(at, _)| at == pointer).map(|(_, zero)| zero);
@@ -156,7 +155,7 @@ impl Sieve<'_, '_> {
             };
             let is_dropped = block.remove(&name).is_some();
             block.extend(zero(&pointer).map(|zero| (name.clone(), zero.clone())));
-            let left = errors(&trial);
+            let left = errors(&trial, self.notes.catalog);
             if left.len() >= faults.len() {
                 continue;
             }
@@ -172,8 +171,8 @@ impl Sieve<'_, '_> {
     }
 }
 
-fn errors(pool: &Value) -> Vec<Finding> {
-    let findings = check::check_pool(pool.clone().into(), Naming::Required).report.into_findings();
+fn errors(pool: &Value, catalog: &Catalog) -> Vec<Finding> {
+    let findings = check_alone(pool.clone().into(), catalog).report.into_findings();
     // A choice that is newer than the description is what the pool runs on, and calls for a waiver.
     findings.into_iter().filter(|finding| finding.is_error() && finding.rule != "allowed-value").collect()
 }

@@ -12,8 +12,9 @@ use super::resolve::Sets;
 use super::rules::UNCERTAIN;
 use super::syntax::{Block, Cause, Item, Strings};
 use crate::base::hcl::Attribute;
-use crate::base::{Address, DYNAMIC, Expression, Known, Malformed, Pointer, expr, is_identifier, limits, print};
-use crate::engine::check;
+use crate::base::{
+    Address, DYNAMIC, Expression, Known, Malformed, Pointer, closest, expr, is_identifier, limits, print,
+};
 use crate::model::{Argument, Element, Nesting, Rule};
 
 const LONGEST_NAME: usize = 128;
@@ -255,7 +256,7 @@ fn looks_secret(name: &str, tree: &Expression, block: Option<&Argument>) -> bool
     let secrets = block.into_iter().flat_map(Argument::inputs).filter(|argument| argument.sensitive);
     let holds_keys = matches!(tree, Expression::Object(_) | Expression::List(_));
     name.to_lowercase().ends_with("password")
-        || check::closest(name, secrets.map(|argument| argument.name.as_str())).is_some()
+        || closest(name, secrets.map(|argument| argument.name.as_str())).is_some()
         || (holds_keys && print::expression(tree).to_lowercase().contains("password"))
 }
 

@@ -23,7 +23,12 @@ pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     let mut rehearsal = Resolver::new(module, Secrets::default());
     let has_secrets = |kind: &Kind| kind.spec().descendants().iter().any(|argument| argument.sensitive);
     if !module.locals.is_empty() && module.pools.iter().any(|(kind, _)| has_secrets(kind)) {
-        read_pools(module, &mut rehearsal, &mut SecretVariables::default(), &mut Notes::default());
+        read_pools(
+            module,
+            &mut rehearsal,
+            &mut SecretVariables::default(),
+            &mut Notes::new(notes.purpose, notes.catalog),
+        );
     }
     let mut resolver = Resolver::new(module, rehearsal.secrets);
     let mut secret_variables =

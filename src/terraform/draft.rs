@@ -8,8 +8,9 @@ use super::notes::{self, Location, Notes, Places, Purpose};
 use super::rules::SECRET;
 use crate::base::{Document, Pointer, expr, limits};
 use crate::engine::check;
-use crate::engine::check::{Naming, POOL_NAME, UNKNOWN_ARGUMENT};
-use crate::model::{Kind, Pool, Rule, Variable};
+use crate::engine::check::StackContext;
+use crate::engine::read::{Naming, POOL_NAME, ParsedPool, Submission, UNKNOWN_ARGUMENT, read_pool};
+use crate::model::{Catalog, Kind, Pool, Report, Rule, Variable};
 
 pub struct Draft {
     pub name: String,
@@ -88,13 +89,13 @@ pub fn has_room(pools: usize, at: &Location, notes: &mut Notes) -> bool {
 
 /// Checks the pools as one stack, and notes each finding at its place.
 pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
-    drafts.iter_mut().for_each(|draft| admit_beta_arguments(&mut draft.document));
-    let documents = drafts.iter().map(|draft| draft.document.clone()).collect();
-    let checked = check::check_together(documents, Naming::Required);
-    let one = |(draft, checked): (Draft, check::Checked<Pool>)| {
-        let is_valid = checked.report.is_valid();
-        notes.is_truncated |= checked.report.is_truncated();
-        for mut finding in checked.report.into_findings() {
+    let catalog = notes.catalog;
+    let submission = Submission::new(drafts.iter_mut().map(|draft| read(&mut draft.document, catalog)).collect(), None);
+    let reports = check::check(&submission.to_stack(catalog), &StackContext::submitted(&submission, catalog)).submitted;
+    let one = |((draft, parsed), report): ((Draft, ParsedPool), Report)| {
+        let is_valid = report.is_valid();
+        notes.is_truncated |= report.is_truncated();
+        for mut finding in report.into_findings() {
             finding.pool = Some(draft.name.clone());
             // Terraform allows more names than a stack does, and one name for pools of two kinds.
             if notes.purpose == Purpose::Lint && finding.rule == POOL_NAME.id {
@@ -103,26 +104,24 @@ pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
             let at = draft.places.nearest(&finding.pointer);
             notes.push(finding, &at);
         }
-        let mut pool = checked.value?;
+        let mut pool = std::sync::Arc::unwrap_or_clone(parsed.value?);
         if !is_valid {
             restore(&mut pool.spec, &draft.document.value["spec"]);
         }
         Some((pool, draft.places))
     };
-    drafts.into_iter().zip(checked).filter_map(one).collect()
+    drafts.into_iter().zip(submission.pools).zip(reports).filter_map(one).collect()
 }
 
 /// A kind describes its own provider's arguments. Another that it may use, such as google-beta, has more.
-fn admit_beta_arguments(document: &mut Document) {
-    if !document.value["terraform"]["provider"].is_string() {
-        return;
+fn read(document: &mut Document, catalog: &Catalog) -> ParsedPool {
+    let parsed = read_pool(document.clone(), Naming::Required, catalog);
+    let is_beta = parsed.value.as_ref().is_some_and(|pool| pool.provider().0.name != pool.kind.provider.name);
+    if !is_beta || parsed.report.findings().iter().all(|finding| finding.rule != UNKNOWN_ARGUMENT.id) {
+        return parsed;
     }
-    let checked = check::check_pool(document.clone(), Naming::Required);
-    if checked.value.is_some_and(|pool| pool.provider().0.name != pool.kind.provider.name)
-        && checked.report.findings().iter().any(|finding| finding.rule == UNKNOWN_ARGUMENT.id)
-    {
-        document.value["waive"] = json!([UNKNOWN_ARGUMENT.id]);
-    }
+    document.value["waive"] = json!([UNKNOWN_ARGUMENT.id]);
+    read_pool(document.clone(), Naming::Required, catalog)
 }
 
 /// Puts back what the normal form could not hold, so that the pool cannot be saved without it by mistake, and so

@@ -33,7 +33,7 @@ use self::rules::NO_POOLS;
 pub use self::rules::{NOT_CARRIED, RULES};
 use self::syntax::{Block, Body, Origin};
 use crate::base::{Budget, Source, Unreadable, hcl};
-use crate::model::{Finding, Layout, Pool, ProviderSettings, Settings, Variable};
+use crate::model::{Catalog, Finding, Layout, Pool, ProviderSettings, Settings, Variable};
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct Imported {
@@ -80,15 +80,15 @@ pub struct NothingRead {
 }
 
 /// Checks the pools of one module, or of a state or a plan.
-pub fn lint(files: &[Source]) -> Result<Linted, NothingRead> {
-    let mut notes = Notes::new(Purpose::Lint);
+pub fn lint(files: &[Source], catalog: &'static Catalog) -> Result<Linted, NothingRead> {
+    let mut notes = Notes::new(Purpose::Lint, catalog);
     let pool_count = read(files, &mut notes)?.pools.len();
     Ok(Linted { pool_count, findings_truncated: notes.is_truncated, findings: notes.into_findings(files) })
 }
 
 /// The same files as a stack, and what a stack has no place for.
-pub fn import(files: &[Source]) -> Result<Imported, NothingRead> {
-    let mut notes = Notes::new(Purpose::Import);
+pub fn import(files: &[Source], catalog: &'static Catalog) -> Result<Imported, NothingRead> {
+    let mut notes = Notes::new(Purpose::Import, catalog);
     let Contents { pools, settings: Settings { variables, providers, .. }, layout } = read(files, &mut notes)?;
     for Leftover { finding, at } in std::mem::take(&mut notes.leftovers) {
         notes.push(finding, &at);

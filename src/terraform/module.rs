@@ -6,7 +6,6 @@ use super::draft::has_room;
 use super::notes::Notes;
 use super::syntax::{Block, Item, Strings};
 use crate::base::{Expression, expr, limits, quoted};
-use crate::catalog::kinds;
 use crate::model::Kind;
 
 /// Each block that a file may hold, with its number of labels.
@@ -71,7 +70,9 @@ impl<'a> Module<'a> {
     fn add(&mut self, sort: &str, block: Block<'a>, is_override: bool, notes: &mut Notes) {
         let name = block.labels.join(".");
         let is_of = |kind: &&Kind| sort == if kind.is_data_source() { "data" } else { "resource" };
-        let kind = kinds::ALL
+        let kind = notes
+            .catalog
+            .kinds
             .iter()
             .copied()
             .filter(is_of)

@@ -8,7 +8,7 @@ use super::rules::{LEFT_BEHIND, NOT_CARRIED};
 use super::syntax::Cause;
 use crate::base::{Pointer, Source, limits, quoted};
 use crate::engine::check::TOO_DEEP;
-use crate::model::{Finding, Rule};
+use crate::model::{Catalog, Finding, Rule};
 
 /// Of each severity, over all pools.
 const MOST_FINDINGS: usize = 50 * limits::FINDINGS;
@@ -39,9 +39,8 @@ impl Places {
 }
 
 /// What the files are read for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    #[default]
     Import,
     Lint,
 }
@@ -53,8 +52,8 @@ pub struct Leftover {
     pub at: Location,
 }
 
-#[derive(Debug, Default)]
 pub struct Notes {
+    pub catalog: &'static Catalog,
     pub purpose: Purpose,
     /// Only an import has anything to say of these.
     pub leftovers: Vec<Leftover>,
@@ -71,8 +70,20 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, ..Self::default() }
+    pub fn new(purpose: Purpose, catalog: &'static Catalog) -> Self {
+        let (leftovers, findings, seen, counts, hidden) = Default::default();
+        Self {
+            catalog,
+            purpose,
+            leftovers,
+            too_deep: None,
+            findings,
+            seen,
+            counts,
+            totals: [0; 2],
+            hidden,
+            is_truncated: false,
+        }
     }
 
     pub fn push(&mut self, finding: Finding, at: &Location) {
@@ -156,14 +167,7 @@ impl Notes {
 }
 
 pub fn finding(rule: &Rule, pool: Option<&str>, pointer: &Pointer, message: impl Into<String>) -> Finding {
-    Finding {
-        rule: rule.id.into(),
-        severity: rule.level.severity(),
-        pointer: pointer.clone(),
-        message: message.into(),
-        fix: Vec::new(),
-        pool: pool.map(Into::into),
-    }
+    Finding::new(rule, pointer, message).in_pool(pool)
 }
 
 struct Lines {

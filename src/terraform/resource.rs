@@ -6,7 +6,7 @@ use super::body::Reader;
 use super::resolve::Sets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
 use crate::base::{Address, Expression, Known, Pointer, expr};
-use crate::model::{FIELDS, Kind};
+use crate::model::{Kind, POOL_SCHEMA};
 
 const META_ARGUMENTS: &[&str] = &["provider", "count", "for_each", "depends_on", "lifecycle"];
 const ADDRESS_LISTS: &[&str] = &["ignore_changes", "replace_triggered_by"];
@@ -89,7 +89,7 @@ impl<'a> Reader<'_, 'a> {
             _ => return Err("a resource takes one".into()),
         };
         let (lists, rest): (Vec<_>, Vec<_>) = block.items().partition(|item| ADDRESS_LISTS.contains(&&*item.name));
-        let mut lifecycle = self.body(rest.into_iter(), FIELDS.find("terraform.lifecycle"), pointer);
+        let mut lifecycle = self.body(rest.into_iter(), POOL_SCHEMA.find("terraform.lifecycle"), pointer);
         for list in lists {
             let pointer = pointer.key(&list.name);
             let read = self.addresses(&list, &pointer);

@@ -14,10 +14,8 @@ use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
 use super::secrets::Secrets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
 use crate::base::{Evaluator, Expression, Known, Pointer, quoted};
-use crate::catalog::clouds;
-use crate::catalog::clouds::Provider;
-use crate::engine::check;
-use crate::model::{Layout, Pool, Settings, Use, Variable};
+use crate::engine::read::read_settings;
+use crate::model::{Layout, Pool, Provider, Settings, Use, Variable, find_uses};
 
 pub fn read<'a>(
     module: &Module<'a>,
@@ -35,7 +33,7 @@ pub fn read<'a>(
     gatherer.variables(module, pools, &resolver.secrets);
 
     let Gatherer { settings, places, layout, .. } = gatherer;
-    for finding in check::check_settings(json!(settings).into()).report.into_findings() {
+    for finding in read_settings(json!(settings).into(), notes.catalog).report.into_findings() {
         let at = places.nearest(&finding.pointer);
         notes.push(finding, &at);
     }
@@ -66,7 +64,10 @@ fn plain_text(item: &Item<'_>) -> Result<String, Cause> {
 
 impl Gatherer<'_> {
     fn used_provider(&self, name: &str) -> Option<&'static Provider> {
-        clouds::provider(name).filter(|_| self.used.range((name, None)..).next().is_some_and(|(used, _)| *used == name))
+        self.notes
+            .catalog
+            .provider(name)
+            .filter(|_| self.used.range((name, None)..).next().is_some_and(|(used, _)| *used == name))
     }
 
     fn needs_fragment(&mut self, at: &Location, cause: &str) {
@@ -123,7 +124,7 @@ impl Gatherer<'_> {
         }
         let of_provider = Pointer::new("/providers").key(name);
         let pointer = alias.as_ref().map_or(of_provider.key("config"), |alias| of_provider.key("aliases").key(alias));
-        let description = Settings::describe_config(provider);
+        let description = self.notes.catalog.config_schema(provider);
         let is_plain = |item: &Item<'_>| match description.arguments.get(&item.name) {
             Some(argument) if argument.is_block() && argument.arguments.is_empty() => {
                 item.blocks(0).is_ok_and(|blocks| blocks.iter().all(|block| block.items().next().is_none()))
@@ -146,7 +147,7 @@ impl Gatherer<'_> {
         let (notes, places, secret_variables) = (&mut *self.notes, &mut self.places, &mut SecretVariables::default());
         let mut reader = Reader { resolver, notes, secret_variables, places, pool: None, duplicates: Vec::new() };
         let config = reader.body(plain.into_iter(), Some(description), &pointer);
-        let uses = crate::model::pool::find_uses(&config, Some(description), &pointer);
+        let uses = find_uses(&config, Some(description), &pointer);
         if let Some(outside) = uses.iter().flat_map(Use::references).find(|reference| !is_built_in(reference)) {
             self.needs_fragment(&block.at, &format!("The provider reads {outside} from its old module."));
         }
@@ -175,7 +176,7 @@ impl Gatherer<'_> {
     fn variables(&mut self, module: &Module<'_>, pools: &[(Pool, Places)], secrets: &Secrets) {
         let mut used: BTreeMap<String, (Location, bool)> = BTreeMap::new();
         let of_pools = pools.iter().map(|(pool, places)| (pool.uses(), places));
-        for (uses, places) in of_pools.chain([(self.settings.uses(), &self.places)]) {
+        for (uses, places) in of_pools.chain([(self.settings.uses(self.notes.catalog), &self.places)]) {
             for usage in &uses {
                 for name in usage.variables() {
                     let first = || (places.nearest(&usage.pointer), false);

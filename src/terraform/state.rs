@@ -10,7 +10,6 @@ use super::rules::UNCERTAIN;
 use super::snapshot::{Instance, Standing, is_within, marked_paths};
 use super::{Contents, attributes};
 use crate::base::{Address, Pointer, Step, limits, quoted};
-use crate::catalog::{clouds, kinds};
 use crate::model::{Kind, Presence, ProviderSettings, Settings};
 
 fn place(instance: &Instance<'_>) -> Location {
@@ -49,7 +48,7 @@ fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'st
     let (mut pools, mut others) = (Vec::new(), HashSet::new());
     for instance in instances {
         let (at, address) = (place(instance), instance.address());
-        match kinds::find(&instance.ty).filter(|kind| kind.is_data_source() == instance.is_data_source) {
+        match notes.catalog.kind(&instance.ty).filter(|kind| kind.is_data_source() == instance.is_data_source) {
             None => {
                 if others.insert(instance.resource()) {
                     notes.leave_whole(&quoted(&instance.resource()), &at);
@@ -103,7 +102,7 @@ fn choose_provider(
     notes: &mut Notes,
 ) {
     let (source, alias) = instance.provider.rsplit_once("\"]").unwrap_or((&instance.provider, ""));
-    let named = source.rsplit('/').next().and_then(clouds::provider);
+    let named = source.rsplit('/').next().and_then(|name| notes.catalog.provider(name));
     let name = named.filter(|named| named.cloud == kind.provider.cloud).unwrap_or(kind.provider).name;
     if let Some(alias) = alias.strip_prefix('.') {
         draft.set_terraform("provider", format!("{name}.{alias}"), &place(instance));

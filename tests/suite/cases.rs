@@ -1,6 +1,6 @@
 //! Every case under `tests/cases` gets its verdict.
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use poolsmith::engine::impact;
 use poolsmith::model::Severity;
 use serde_json::json;
@@ -35,14 +35,14 @@ fn shortfall(case: &ValidationCase) -> Option<String> {
 
 #[test]
 fn validation_cases_get_their_verdict() {
-    let all = kinds::ALL.iter().flat_map(|kind| cases::validation(kind.name));
+    let all = CATALOG.kinds.iter().flat_map(|kind| cases::validation(kind.name));
     let shortfalls: Vec<String> = all.filter_map(|case| shortfall(&case)).collect();
     assert!(shortfalls.is_empty(), "{}", shortfalls.join("\n"));
 }
 
 #[test]
 fn every_fix_in_the_cases_removes_its_finding() {
-    for case in kinds::ALL.iter().flat_map(|kind| cases::validation(kind.name)) {
+    for case in CATALOG.kinds.iter().flat_map(|kind| cases::validation(kind.name)) {
         pools::assert_fixes_work(&case.pool());
     }
 }
@@ -50,9 +50,9 @@ fn every_fix_in_the_cases_removes_its_finding() {
 #[test]
 fn impact_cases_get_their_action() {
     let mut shortfalls = Vec::new();
-    for case in kinds::ALL.iter().filter(|kind| !kind.is_data_source()).flat_map(|kind| cases::impact(kind.name)) {
+    for case in CATALOG.kinds.iter().filter(|kind| !kind.is_data_source()).flat_map(|kind| cases::impact(kind.name)) {
         let [from, to] = [&case.from, &case.to].map(|spec| pools::read(&json!({"kind": case.kind, "spec": spec})));
-        let impact = impact::compare_pools(from, to);
+        let impact = impact::compare_pools(from, to, &CATALOG);
         let cycles_wrongly =
             case.expect == "update" && case.nodes_cycled.is_some_and(|cycled| cycled != impact.nodes_cycled);
         if json!(impact.action) != case.expect || cycles_wrongly {

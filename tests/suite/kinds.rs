@@ -1,8 +1,11 @@
 //! What must hold of every kind's description.
 
-use poolsmith::catalog::kinds;
-use poolsmith::model::{Argument, Check, Effect, FIELDS, Kind, Presence, SETTINGS, json_schema};
-use serde_json::json;
+use std::collections::BTreeSet;
+
+use poolsmith::CATALOG;
+use poolsmith::engine::read::read_settings;
+use poolsmith::model::{Argument, Effect, Element, Kind, Nesting, POOL_SCHEMA, Presence, json_schema};
+use serde_json::{Value, json};
 
 use crate::support::{cases, pools};
 
@@ -18,7 +21,7 @@ fn check_limits(place: &str, argument: &Argument) {
             assert!(limits.expect.is_some(), "{place}: a pattern needs `expect`");
             pattern.matches("compiles it");
         }
-        assert!(limits.rule.is_none_or(|rule| matches!(rule.check, Check::Value(_) | Check::Inline)), "{place}");
+        assert_eq!(limits.rule(&CATALOG).map(|rule| rule.id), limits.rule.as_deref(), "{place} names no rule");
         let groups = [&limits.at_most_one_of, &limits.at_least_one_of, &limits.exactly_one_of, &limits.all_or_none_of];
         for name in groups.into_iter().flatten() {
             assert!(argument.find(name).is_some(), "{place} has no argument {name}");
@@ -28,7 +31,7 @@ fn check_limits(place: &str, argument: &Argument) {
 
 #[test]
 fn every_argument_is_described() {
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         check_limits(kind.name, kind.spec());
         for argument in kind.spec().descendants() {
             check_argument(kind.name, argument);
@@ -41,17 +44,17 @@ fn every_argument_is_described() {
             );
         }
     }
-    for argument in FIELDS.descendants().into_iter().chain(SETTINGS.descendants()) {
+    for argument in POOL_SCHEMA.descendants().into_iter().chain(CATALOG.settings_schema().descendants()) {
         check_argument("fields", argument);
     }
 }
 
 #[test]
 fn a_description_names_only_its_own_arguments() {
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         let identity = kind.schema().identity.iter();
-        for path in
-            identity.flat_map(|identity| identity.cluster.iter().chain([&identity.name]).chain(&identity.stand_in))
+        for path in identity
+            .flat_map(|identity| identity.cluster.iter().chain([&identity.name]).chain(&identity.temporary_name))
         {
             assert!(kind.spec().find(path).is_some(), "{}: {path}", kind.name);
         }
@@ -64,7 +67,7 @@ fn a_description_names_only_its_own_arguments() {
 
 #[test]
 fn every_example_is_clean_and_in_normal_form() {
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         let example = kind.example();
         let mut findings = pools::findings(&example);
         // A notice that every pool of the kind gets has no argument to point at.
@@ -75,12 +78,12 @@ fn every_example_is_clean_and_in_normal_form() {
 }
 
 fn schema_of(kind: &Kind) -> jsonschema::Validator {
-    jsonschema::validator_for(&json_schema(kind.spec())).unwrap()
+    jsonschema::validator_for(&json_schema(kind.spec(), &CATALOG)).unwrap()
 }
 
 #[test]
 fn the_json_schema_admits_every_good_spec_and_not_an_empty_one() {
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         let schema = schema_of(kind);
         for case in cases::validation(kind.name).iter().filter(|case| case.expect == "accept") {
             let spec = pools::read(&case.pool()).spec;
@@ -88,4 +91,55 @@ fn the_json_schema_admits_every_good_spec_and_not_an_empty_one() {
         }
         assert!(!schema.is_valid(&json!({})), "{}", kind.name);
     }
+}
+
+/// The names of a schema's inputs, and of the OpenAPI schema that its Rust type gives.
+fn assert_same_fields(schema: &Argument, ty: &str, schemas: &Value) {
+    let described: BTreeSet<&str> = schema.inputs().map(|field| field.name.as_str()).collect();
+    let declared: BTreeSet<&str> = schemas[ty]["properties"].as_object().unwrap().keys().map(String::as_str).collect();
+    assert_eq!(described, declared, "{ty}");
+}
+
+#[test]
+fn the_schemas_and_the_rust_types_have_the_same_fields() {
+    let schemas = &poolsmith::server::http::openapi_document()["components"]["schemas"];
+    let (settings, mut seen) = (CATALOG.settings_schema(), BTreeSet::new());
+    let of_pool = [
+        ("terraform", "Terraform"),
+        ("terraform.lifecycle", "Lifecycle"),
+        ("terraform.lifecycle.precondition", "Condition"),
+        ("terraform.lifecycle.postcondition", "Condition"),
+    ];
+    let of_settings = [("variables", "Variable"), ("guardrails", "Guardrails"), ("providers.aws", "ProviderSettings")];
+    for (root, ty, blocks) in [(&*POOL_SCHEMA, "Pool", &of_pool[..]), (settings, "Settings", &of_settings)] {
+        assert_same_fields(root, ty, schemas);
+        blocks.iter().for_each(|(path, ty)| assert_same_fields(root.find(path).unwrap(), ty, schemas));
+        seen.extend(blocks.iter().map(|(path, _)| *path));
+        let mut all = root.descendants().into_iter().filter(|one| one.is_block() && !one.path.starts_with("providers"));
+        assert_eq!(all.find(|block| !seen.contains(block.path.as_str())).map(|block| &block.path), None);
+    }
+}
+
+/// A value with every field that the schema admits.
+fn filled(argument: &Argument) -> Value {
+    let one = match argument.ty.element {
+        Element::Block => argument.inputs().map(|field| (field.name.clone(), filled(field))).collect(),
+        Element::Bool => json!(true),
+        Element::Number => json!(1),
+        Element::String | Element::Any => argument.choices().last().cloned().unwrap_or(json!("text")),
+    };
+    match argument.ty.nesting {
+        Nesting::One => one,
+        Nesting::List | Nesting::Set => json!([one]),
+        Nesting::Map => json!({"key": one}),
+    }
+}
+
+#[test]
+fn every_field_that_the_schemas_admit_is_kept() {
+    let mut pool = filled(&POOL_SCHEMA);
+    (pool["kind"], pool["spec"]) = (pools::EKS.into(), json!({}));
+    assert_eq!(json!(pools::read(&pool)), pool);
+    let settings = filled(CATALOG.settings_schema());
+    assert_eq!(json!(read_settings(settings.clone().into(), &CATALOG).value), settings);
 }

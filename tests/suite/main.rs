@@ -15,4 +15,5 @@ mod operations;
 mod reading;
 mod real;
 mod rules;
+mod source;
 mod support;

@@ -1,7 +1,9 @@
 //! Input as people write it, and text that must stay text.
 
+use poolsmith::CATALOG;
 use poolsmith::engine::check;
 use poolsmith::engine::impact::{Action, compare_pools};
+use poolsmith::engine::read::read_settings;
 use poolsmith::engine::render::{Options, render};
 use poolsmith::model::{Finding, Settings, Stack};
 use serde_json::{Value, json};
@@ -25,8 +27,8 @@ fn assert_refused(patch: Value, rule: &str, pointer: &str) {
 }
 
 fn rendered(patch: Value) -> Value {
-    let pool = check::check_alone(eks(patch).into()).into_valid().unwrap();
-    let file = render(&Stack::standalone([pool], Settings::default()), Options::default()).unwrap();
+    let pool = check::check_alone(eks(patch).into(), &CATALOG).into_valid().unwrap();
+    let file = render(&Stack::standalone([pool], Settings::default(), &CATALOG), Options::default(), &CATALOG).unwrap();
     serde_json::from_str(&file).unwrap()
 }
 
@@ -79,7 +81,7 @@ fn text_that_holds_an_amount_takes_a_number() {
 #[test]
 fn a_null_in_a_free_form_list_is_never_dropped_with_its_list() {
     assert_refused(json!({"terraform": {"for_each": ["a", null]}}), "terraform-argument", "/terraform/for_each");
-    let settings = check::check_settings(json!({"variables": {"v": {"default": [1, null]}}}).into());
+    let settings = read_settings(json!({"variables": {"v": {"default": [1, null]}}}).into(), &CATALOG);
     assert_eq!(settings.into_valid().unwrap().variables["v"].default, Some(json!([1, null])));
 }
 
@@ -143,8 +145,7 @@ fn no_spelling_reads_a_secret_from_a_pool() {
             "terraform": {"lifecycle": {"postcondition": [condition]}},
         });
         let both = [pools::example(WORKERS, &holder), eks(json!({"spec": {"tags": {"x": read}}}))];
-        let checked = check::check_together(both.map(Into::into).into(), check::Naming::Required);
-        checked.iter().flat_map(|one| one.report.findings()).any(|finding| finding.rule == "secret-exposed")
+        pools::stack_findings(&json!({"pools": both})).iter().any(|finding| finding.rule == "secret-exposed")
     };
     let paths = [
         ("", true),
@@ -235,7 +236,7 @@ fn several_dynamic_blocks_can_stand_for_a_single_one() {
 
     let [plain, half, most] = [json!({}), either(50), either(90)].map(|patch| pools::read(&eks(patch)));
     for (from, to) in [(&plain, &half), (&half, &most)] {
-        assert_eq!(compare_pools(from.clone(), to.clone()).action, Action::Update);
+        assert_eq!(compare_pools(from.clone(), to.clone(), &CATALOG).action, Action::Update);
     }
 }
 
@@ -245,6 +246,7 @@ fn many_warnings_cannot_hide_an_error() {
     let waive = ["label-syntax"];
     let report = check::check_alone(
         eks(json!({"waive": waive, "spec": {"labels": labels, "timeouts": {"create": "soon"}}})).into(),
+        &CATALOG,
     )
     .report;
     assert!(report.is_truncated() && !report.is_valid());

@@ -7,7 +7,9 @@ mod raw_json;
 mod source;
 mod yaml;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub use self::locate::Locator;
 pub use self::merge::merge_patch;
@@ -44,6 +46,29 @@ impl Document {
             false
         });
         Some(documents)
+    }
+}
+
+/// A document as JSON text, which takes a tenth of a tree's memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackedDocument {
+    json: Box<RawValue>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    duplicates: Vec<Pointer>,
+}
+
+impl PackedDocument {
+    pub fn unpack(&self) -> Document {
+        Document {
+            value: serde_json::from_str(self.json.get()).unwrap_or_default(),
+            duplicates: self.duplicates.clone(),
+        }
+    }
+}
+
+impl From<Document> for PackedDocument {
+    fn from(Document { value, duplicates }: Document) -> Self {
+        Self { json: serde_json::value::to_raw_value(&value).unwrap_or_default(), duplicates }
     }
 }
 

@@ -5,40 +5,7 @@ pub mod azure;
 pub mod google;
 pub mod tencent;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
-use crate::model::Rule;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Cloud {
-    Aws,
-    Google,
-    Azure,
-    Tencent,
-}
-
-#[derive(Debug)]
-pub struct Provider {
-    /// The local name, as in `provider "aws"`.
-    pub name: &'static str,
-    pub cloud: Cloud,
-    /// Short, so that Terraform and OpenTofu each use their own registry.
-    pub source: &'static str,
-    /// The constraint for a stack that first uses the provider now. Each revision keeps its own.
-    pub constraint: &'static str,
-    /// The plain settings that its block may hold, as a description. One whose `edit` is `replace` moves every pool.
-    pub settings: &'static str,
-    /// Blocks that it demands, even empty.
-    pub required_blocks: &'static [&'static str],
-    /// Rules that its kinds share.
-    pub rules: &'static [&'static Rule],
-}
+use crate::model::Provider;
 
 pub static PROVIDERS: &[&Provider] =
     &[&aws::PROVIDER, &azure::PROVIDER, &google::PROVIDER, &google::BETA_PROVIDER, &tencent::PROVIDER];
-
-pub fn provider(name: &str) -> Option<&'static Provider> {
-    PROVIDERS.iter().copied().find(|provider| provider.name == name)
-}

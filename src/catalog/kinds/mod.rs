@@ -21,7 +21,3 @@ pub static ALL: &[&Kind] = &[
     &tencentcloud_kubernetes_node_pool::KIND,
     &tencentcloud_kubernetes_scale_worker::KIND,
 ];
-
-pub fn find(name: &str) -> Option<&'static Kind> {
-    ALL.iter().copied().find(|kind| kind.name == name)
-}

@@ -15,7 +15,7 @@ use serde_json::json;
 pub use self::source::SourceMap;
 use super::{FAILED, REFUSED, output};
 use crate::base::{Pointer, Source, Unreadable};
-use crate::model::{Finding, Operation, Severity};
+use crate::model::{Finding, Level, Operation, Severity};
 use crate::terraform::{ImportFinding, NOT_CARRIED};
 
 /// Stands in for a rule where a file could not be checked at all.
@@ -121,6 +121,7 @@ impl Findings {
             message,
             fix: Vec::new(),
             pool: None,
+            level: Level::Unwaivable,
         };
         self.list.push(Located { file: Some(file.into()), line: line.filter(|line| *line > 0), ..finding.into() });
     }

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Findings, Located};
-use crate::model::rule;
+use crate::CATALOG;
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -29,7 +29,7 @@ pub fn log(findings: &Findings) -> Value {
 }
 
 fn rule(id: &str) -> Value {
-    let Some(rule) = rule::find(id) else { return json!({"id": id}) };
+    let Some(rule) = CATALOG.rule(id) else { return json!({"id": id}) };
     json!({
         "id": id,
         "shortDescription": {"text": id},

@@ -16,6 +16,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use super::summary::Impacts;
 use crate::cli::output;
 use crate::model::Finding;
+use crate::server::http::{Code, destroy_advice, empty_advice};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -45,7 +46,11 @@ pub struct Connection {
 #[error("{}", self.explanation())]
 pub struct Problem {
     pub status: u16,
+    #[serde(default)]
+    code: Value,
     pub detail: String,
+    #[serde(default)]
+    allow_destroy: Vec<String>,
     #[serde(default)]
     pub findings: Vec<Finding>,
     #[serde(default)]
@@ -59,11 +64,14 @@ impl Problem {
         matches!(self.status, 409 | 412 | 413 | 422)
     }
 
-    /// The detail, with options in place of query parameters.
+    /// The detail, with options in place of query parameters. A server of another release may have other codes, or none.
     fn explanation(&self) -> String {
-        let detail = self.detail.replace("add allow_destroy=true.", "add --allow-destroy.");
-        let detail = detail.replace("add allow_destroy=", "add --allow-destroy=");
-        format!("{} (HTTP {})", detail.replace("add allow_empty=true", "add --allow-empty"), self.status)
+        let detail = match Code::deserialize(&self.code) {
+            Ok(Code::DestroyNotAllowed) => destroy_advice(&self.allow_destroy, "--allow-destroy"),
+            Ok(Code::StackEmpty) => empty_advice("--allow-empty"),
+            _ => self.detail.clone(),
+        };
+        format!("{detail} (HTTP {})", self.status)
     }
 }
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::de::IgnoredAny;
 
 use super::Target;
@@ -64,6 +64,6 @@ impl Pull {
     }
 }
 
-fn name_of(choice: impl ValueEnum) -> Option<String> {
-    Some(choice.to_possible_value()?.get_name().into())
+fn name_of(choice: impl serde::Serialize) -> Option<String> {
+    Some(serde_json::to_value(choice).ok()?.as_str()?.into())
 }

@@ -13,7 +13,7 @@ use crate::cli::files::Sort;
 use crate::cli::findings::Findings;
 use crate::cli::pools::Pools;
 use crate::cli::{REFUSED, output};
-use crate::engine::check::Naming;
+use crate::engine::read::Naming;
 
 #[derive(Args)]
 #[command(override_usage = "poolsmith push [OPTIONS] [STACK] [FILE]...")]
@@ -123,7 +123,7 @@ impl Batch {
         };
         let makes_stack = settings.is_some() && stored.is_none();
         if loses_in_transit || makes_stack {
-            let findings = pools.check(Naming::Required);
+            let (_, findings) = pools.check(Naming::Required, None);
             if findings.errors() > 0 {
                 findings.print_aside();
                 return Ok(Some(findings.exit_code().into()));

@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::base::counted;
 use crate::cli::output;
 use crate::cli::output::harmless;
-use crate::engine::impact::{Action, Change, Impact};
-use crate::model::{Effect, Finding};
+use crate::engine::impact::{Action, Impact};
+use crate::model::{Change, Effect, Finding};
 
 const LONGEST_VALUE: usize = 120;
 /// In bytes, for the table and again for the details. A comment on GitHub holds 65,536 characters.

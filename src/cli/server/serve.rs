@@ -55,6 +55,7 @@ impl Serve {
         let listener =
             TcpListener::bind(&self.listen).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         let (store, location) = self.database.open().await?;
+        store.refresh_index().await.with_context(|| format!("cannot index the pools of {location}"))?;
         let service = Arc::new(Service::new(store, admin.as_ref()));
         let url = format!("http://{}", reachable(&listener.local_addr()?.to_string()));
         let stop = stop_signal()?;

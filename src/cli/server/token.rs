@@ -5,6 +5,7 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 
 use super::Database;
+use crate::cli::choice;
 use crate::server::auth::{Caller, Grant, Role};
 use crate::server::service::Service;
 use crate::server::store::Location;
@@ -20,7 +21,8 @@ pub struct Create {
     /// Shown as the author of its writes
     #[arg(long, default_value = "admin")]
     name: String,
-    #[arg(long, value_enum, default_value = "admin")]
+    /// Each role may do all that the one before it may
+    #[arg(long, value_parser = choice::<Role>(["reader", "deployer", "editor", "admin"]), default_value = "admin")]
     role: Role,
     /// Limit it to this stack; may be repeated
     #[arg(long = "stack", alias = "stacks", value_name = "STACK", value_delimiter = ',')]

@@ -3,9 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Fact, PoolFacts};
-use crate::catalog::clouds::Cloud;
-use crate::model::{Architecture, Machine, Pool};
+use crate::model::{Architecture, Cloud, Fact, Machine, Pool, PoolFacts};
 
 /// No real pool comes near this, and a stack's sum of such numbers is exact in SQL and in JavaScript.
 const LARGEST: u64 = 1 << 40;
@@ -37,14 +35,15 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(pool: &Pool) -> Self {
-        Self::from_facts(pool, &super::read(pool))
+    /// `live` is the spec that the running pool has, where that is more than its own.
+    pub fn of(pool: &Pool, live: Option<&serde_json::Value>) -> Self {
+        Self::from_facts(pool, &super::read_running(pool, live))
     }
 
     pub fn from_facts(pool: &Pool, facts: &PoolFacts) -> Self {
         let names: Option<Vec<String>> = facts.machines.iter().map(|name| name.known().cloned()).collect();
         let lookup = pool.kind.hooks.capacity.machines.lookup;
-        let machine = largest(names.iter().flatten().map(|name| lookup(name)));
+        let machine = Machine::largest(names.iter().flatten().map(|name| lookup(name)));
         let nodes = |count: &Fact<u64>| times(count.known().copied(), pool.copies());
         let max_nodes = nodes(facts.size.peak());
         let memory_mib = machine.memory_gib.map(|gib| (gib * MIB_IN_GIB).round() as u64);
@@ -74,17 +73,6 @@ fn times(left: Option<u64>, right: Option<u64>) -> Option<u64> {
         return Some(0);
     }
     left?.checked_mul(right?).filter(|product| *product <= LARGEST)
-}
-
-/// The most of each resource that any of the machines has, and the architecture if they share one.
-pub fn largest(machines: impl Iterator<Item = Machine>) -> Machine {
-    let larger = |one: Machine, other: Machine| Machine {
-        architecture: one.architecture.filter(|_| one.architecture == other.architecture),
-        vcpus: one.vcpus.zip(other.vcpus).map(|(one, other)| one.max(other)),
-        memory_gib: one.memory_gib.zip(other.memory_gib).map(|(one, other)| one.max(other)),
-        gpus: one.gpus.zip(other.gpus).map(|(one, other)| one.max(other)),
-    };
-    machines.reduce(larger).unwrap_or_default()
 }
 
 /// What a stack's pools come to when each is at its largest.

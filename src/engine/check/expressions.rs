@@ -1,8 +1,8 @@
 //! What an expression may do and read.
 
 use crate::base::expr::ALLOWED_FUNCTIONS;
-use crate::base::{Expr, Malformed, Reference, quoted};
-use crate::model::{Check, Example, Level, Pool, Report, Rule, Use};
+use crate::base::{Expr, Malformed, Reference, closest, quoted};
+use crate::model::{Check, Context, Example, Finding, Level, Pool, Report, Reporter, Rule, Use};
 
 pub const RULES: &[&Rule] = &[&SYNTAX, &TOO_DEEP, &FORBIDDEN, &REFERENCE];
 
@@ -12,39 +12,38 @@ pub const RESERVED_ROOTS: &[&str] =
 pub const RESERVED_VARIABLES: &[&str] =
     &["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version", "_"];
 
-pub fn check_pool(pool: &Pool, report: &mut Report) {
-    for usage in pool.uses() {
-        check(&usage, Some(pool), report);
+/// What is wrong with one expression. The pool is `None` for one in a stack's settings.
+type Fault = fn(&Use, Option<&Pool>) -> Option<String>;
+
+fn check_each(context: &Context, report: &mut Reporter, fault: Fault) {
+    for (usage, message) in context.uses.iter().filter_map(|usage| Some((usage, fault(usage, Some(context.pool))?))) {
+        report.at(&usage.pointer, message);
     }
 }
 
-/// `pool` is `None` for an expression in a stack's settings.
-pub fn check(usage: &Use, pool: Option<&Pool>, report: &mut Report) {
-    let at = &usage.pointer;
-    let expr = match &usage.expr {
-        Ok(expr) => expr,
-        Err(Malformed::TooDeep) => {
-            report.add(&TOO_DEEP, at, format!("This expression is refused: {}.", Malformed::TooDeep));
-            return;
-        }
-        Err(malformed) => {
-            report.add(
-                &SYNTAX,
-                at,
-                format!("This is not one Terraform expression: {malformed}. Write it without ${{ }}."),
-            );
-            return;
-        }
-    };
-    if let Some(message) = forbidden(expr) {
-        report.add(&FORBIDDEN, at, message);
-    } else if let Some(message) = expr
-        .references
-        .iter()
-        .find_map(|reference| malformed(reference).or_else(|| out_of_scope(reference, usage, pool)))
-    {
-        report.add(&REFERENCE, at, message);
+pub fn check_settings(uses: &[Use], report: &mut Report) {
+    let faults: [Fault; 4] = [syntax, depth, forbidden_use, bad_reference];
+    for (rule, fault) in RULES.iter().zip(faults) {
+        report.extend(uses.iter().filter_map(|usage| Some(Finding::new(rule, &usage.pointer, fault(usage, None)?))));
     }
+}
+
+fn syntax(usage: &Use, _: Option<&Pool>) -> Option<String> {
+    let cause = usage.expr.as_ref().err().filter(|cause| **cause != Malformed::TooDeep)?;
+    Some(format!("This is not one Terraform expression: {cause}. Write it without ${{ }}."))
+}
+
+fn depth(usage: &Use, _: Option<&Pool>) -> Option<String> {
+    (usage.expr == Err(Malformed::TooDeep)).then(|| format!("This expression is refused: {}.", Malformed::TooDeep))
+}
+
+fn forbidden_use(usage: &Use, _: Option<&Pool>) -> Option<String> {
+    forbidden(usage.expr.as_ref().ok()?)
+}
+
+fn bad_reference(usage: &Use, pool: Option<&Pool>) -> Option<String> {
+    let expr = usage.expr.as_ref().ok().filter(|expr| forbidden(expr).is_none())?;
+    expr.references.iter().find_map(|reference| malformed(reference).or_else(|| out_of_scope(reference, usage, pool)))
 }
 
 /// Whether the expression passes the checks that do not depend on where it stands.
@@ -59,7 +58,7 @@ fn forbidden(expr: &Expr) -> Option<String> {
         );
     }
     let function = expr.functions.iter().find(|function| !ALLOWED_FUNCTIONS.contains(&function.as_str()))?;
-    let advice = match super::closest(function, ALLOWED_FUNCTIONS.iter().copied()) {
+    let advice = match closest(function, ALLOWED_FUNCTIONS.iter().copied()) {
         Some(meant) => format!("Did you mean {meant}?"),
         None => "Work the value out in your own Terraform files, and refer to it as a local or a variable.".into(),
     };
@@ -111,7 +110,7 @@ const SYNTAX: Rule = Rule {
     remedy: "Write one Terraform expression, without ${ } around it.",
     source: "Terraform language: expressions",
     example: Example::Spec(r#"{"cluster_name": {"$expr": "${var.cluster}"}}"#),
-    check: Check::Inline,
+    check: Check::Pool(|context, report| check_each(context, report, syntax)),
 };
 
 pub const TOO_DEEP: Rule = Rule {
@@ -123,7 +122,7 @@ pub const TOO_DEEP: Rule = Rule {
     example: Example::Spec(
         r#"{"disk_size": {"$expr": "((((((((((((((((((((((((((((((((((50))))))))))))))))))))))))))))))))))"}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Pool(|context, report| check_each(context, report, depth)),
 };
 
 const FORBIDDEN: Rule = Rule {
@@ -134,7 +133,7 @@ const FORBIDDEN: Rule = Rule {
     remedy: "Work the value out in your own Terraform files, and refer to it as a local or a variable.",
     source: "Measured with Terraform 1.15 and OpenTofu 1.11",
     example: Example::Spec(r#"{"tags": {"note": {"$expr": "file(\"~/.aws/credentials\")"}}}"#),
-    check: Check::Inline,
+    check: Check::Pool(|context, report| check_each(context, report, forbidden_use)),
 };
 
 const REFERENCE: Rule = Rule {
@@ -144,5 +143,5 @@ const REFERENCE: Rule = Rule {
     remedy: "Refer to a variable, a local, or another resource. count.index needs count, and each needs for_each.",
     source: "Terraform language: references to values",
     example: Example::Spec(r#"{"node_group_name": {"$expr": "each.key"}}"#),
-    check: Check::Inline,
+    check: Check::Pool(|context, report| check_each(context, report, bad_reference)),
 };

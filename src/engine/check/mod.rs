@@ -1,271 +1,146 @@
-//! Reads pools and settings as people write them, and says all that is wrong with them.
-//!
-//! Reading (`reader`) gives the normal form and finds faults of shape. The other modules then check that form.
+//! The one check. Every route and command that judges pools calls `check`, with its own context.
 
-mod expressions;
-mod formats;
-mod limits;
-mod markers;
-mod reader;
-mod relocate;
-mod scalar;
-mod settings;
-mod stack;
-mod suggest;
+pub mod adoption;
+pub mod expressions;
+mod guardrails;
+mod lifecycle;
+pub mod schema;
+mod secrets;
+mod siblings;
 mod terraform;
-mod variables;
+mod totals;
+pub mod variables;
 
-use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use rayon::prelude::*;
+use serde_json::Value;
 
 pub use self::expressions::TOO_DEEP;
-pub use self::formats::go_duration_seconds;
-pub use self::reader::UNKNOWN_ARGUMENT;
-use self::reader::{Reader, Region};
-pub use self::scalar::whole_number;
-pub use self::settings::check_settings;
-pub use self::stack::{StackReport, check_stack, refuse_imports};
-pub use self::suggest::{closest, same_choice};
-use crate::base::{Document, Pointer, either, quoted};
-use crate::catalog::kinds;
-use crate::model::{
-    Check, Example, FIELDS, Finding, Kind, Level, Operation, Pool, Report, Reporter, Rule, Settings, SpecValue, Stack,
-    Terraform, rule,
-};
+use crate::base::{Document, Pointer, closest, limits, quoted};
+use crate::engine::read::{Naming, ParsedPool, Submission, read_pool, reread};
+use crate::model::{Catalog, Check, Context, Example, Level, Operation, Pool, Report, Reporter, Rule, Siblings, Stack};
 
-pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    let files = [
-        reader::RULES,
-        scalar::RULES,
-        markers::RULES,
-        limits::RULES,
-        formats::RULES,
-        expressions::RULES,
-        terraform::RULES,
-    ];
-    files.into_iter().chain([RULES, settings::RULES, variables::RULES, stack::RULES]).flatten().copied()
+pub const RULES: &[&[&Rule]] = &[
+    schema::RULES,
+    expressions::RULES,
+    terraform::RULES,
+    lifecycle::RULES,
+    &[&WAIVER],
+    siblings::RULES,
+    secrets::RULES,
+    variables::RULES,
+    adoption::RULES,
+    guardrails::RULES,
+];
+
+/// What is known of a stack besides its pools and settings.
+pub struct StackContext<'a> {
+    pub catalog: &'a Catalog,
+    /// What has just come in. The stack's other pools are taken as stored.
+    pub submission: Option<&'a Submission>,
+    /// By pool, the specs that it may be running with, where it keeps values that its own spec does not show.
+    pub kept: BTreeMap<String, Vec<Value>>,
+    /// The stored pools that the submission replaces or removes, each with the same.
+    pub replaced: Vec<(&'a Pool, Vec<Value>)>,
+    /// Of the stored pools, check only these.
+    pub only: Option<&'a [String]>,
+    /// Use every core, and keep every finding. A server shares its cores and memory between requests.
+    pub is_alone: bool,
 }
 
-const RULES: &[&Rule] = &[&DUPLICATE_KEY, &KIND, &POOL_NAME, &WAIVER];
+impl<'a> StackContext<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, submission: None, kept: BTreeMap::new(), replaced: Vec::new(), only: None, is_alone: false }
+    }
 
-/// Input in its normal form, and what is wrong with it.
-#[derive(Clone, Debug)]
-pub struct Checked<T> {
-    /// `None` if too little could be read. It holds `null` where a value could not be, so store it only if valid.
-    pub value: Option<T>,
-    pub report: Report,
-    /// As JSON text, which takes a tenth of a tree's memory. Few pools have a finding that needs it again.
-    input: String,
+    /// For a stack that is stored nowhere.
+    pub fn submitted(submission: &'a Submission, catalog: &'a Catalog) -> Self {
+        Self { submission: Some(submission), ..Self::new(catalog) }
+    }
+
+    fn kept(&self, pool: &Pool) -> &[Value] {
+        self.kept.get(&pool.name).map_or(&[], Vec::as_slice)
+    }
 }
 
-impl<T> Checked<T> {
-    fn new(value: Option<T>, mut report: Report, input: Value) -> Self {
+#[derive(Debug, Default)]
+pub struct StackReport {
+    pub settings: Report,
+    /// For each of the submission's pools, in its order. They point into the input.
+    pub submitted: Vec<Report>,
+    /// For those of the other pools that have findings.
+    pub stored: BTreeMap<String, Report>,
+}
+
+pub fn check(stack: &Stack, context: &StackContext<'_>) -> StackReport {
+    let (nothing, found) = (Submission::default(), AtomicUsize::new(0));
+    let (submission, siblings) = (context.submission.unwrap_or(&nothing), Siblings::new(stack, context.catalog));
+    let mut settings = submission.settings.as_ref().map(|parsed| parsed.report.clone()).unwrap_or_default();
+    secrets::check_settings(&siblings, &mut settings);
+    let over_total = totals::check(stack, context, &mut settings);
+    settings.settle();
+    submission.settings.iter().for_each(|parsed| parsed.relocate(settings.findings_mut()));
+
+    let complete = |pool: Option<&Pool>, mut report: Report| {
+        if let Some(pool) = pool {
+            check_pool(pool, &siblings, context.kept(pool), &mut report);
+            report.extend(over_total.get(&pool.name).into_iter().flatten().cloned());
+        }
         report.settle();
-        report.findings_mut().iter_mut().for_each(|finding| relocate::to_input(finding, &input));
-        Self { value, report, input: serde_json::to_string(&input).unwrap_or_default() }
-    }
+        if found.fetch_add(report.findings().len(), Ordering::Relaxed) > limits::FINDINGS_IN_BATCH && !context.is_alone
+        {
+            report.abridge();
+        }
+        report
+    };
+    let of_input = |parsed: &ParsedPool| {
+        let mut report = complete(parsed.value.as_deref(), parsed.report.clone());
+        parsed.relocate(report.findings_mut());
+        report
+    };
+    let pools = &submission.pools;
+    let submitted =
+        if context.is_alone { pools.par_iter().map(of_input).collect() } else { pools.iter().map(of_input).collect() };
 
-    /// For a value that was checked before.
-    pub fn clean(value: T) -> Self {
-        Self { value: Some(value), report: Report::default(), input: String::new() }
+    let mut others: BTreeMap<&String, &Pool> = stack.pools.iter().map(|(name, pool)| (name, &**pool)).collect();
+    submission.named_pools().for_each(|pool| _ = others.remove(&pool.name));
+    if let Some(only) = context.only {
+        others = only.iter().filter_map(|name| others.remove_entry(name)).collect();
     }
-
-    /// Adds findings that point into the normal form.
-    pub fn extend(&mut self, mut findings: Vec<Finding>) {
-        let input = LazyCell::new(|| self.input());
-        findings.iter_mut().for_each(|finding| relocate::to_input(finding, &input));
-        self.report.extend(findings);
-    }
-
-    fn input(&self) -> Value {
-        serde_json::from_str(&self.input).unwrap_or_default()
-    }
-
-    pub fn into_valid(self) -> Result<T, Report> {
-        self.value.filter(|_| self.report.is_valid()).ok_or(self.report)
-    }
+    let stored =
+        others.into_iter().map(|(name, pool)| (name.clone(), complete(Some(pool), reread(pool, context.catalog))));
+    StackReport { settings, submitted, stored: stored.filter(|(_, report)| !report.findings().is_empty()).collect() }
 }
 
-impl Checked<Pool> {
-    /// The pool's name, even if the rest could not be read.
-    pub fn name(&self) -> Option<String> {
-        let given = || self.input()["name"].as_str().map(Into::into);
-        self.value.as_ref().map_or_else(given, |pool| Some(pool.name.clone())).filter(|name| !name.is_empty())
-    }
-}
-
-/// Where a pool's name comes from.
-#[derive(Clone, Copy, Debug)]
-pub enum Naming<'a> {
-    /// The document must give it.
-    Required,
-    /// The document may give it; else it is `this`.
-    Optional,
-    /// The caller gives it, so that one file can be stored under several names.
-    Given(&'a str),
-}
-
-/// Checks one pool by itself.
-pub fn check_pool(document: Document, naming: Naming<'_>) -> Checked<Pool> {
-    let Document { value: mut input, duplicates } = document;
-    let waive = input["waive"].as_array().map_or(std::slice::from_ref(&input["waive"]), Vec::as_slice);
-    let waived: Vec<String> =
-        waive.iter().filter_map(|id| rule::find(id.as_str()?)).map(|rule| rule.id.into()).collect();
-    let mut report = Report::waiving(&waived);
-    report_duplicates(&duplicates, &mut report);
-
-    // The spec is read against its kind, which is known only once the other fields are.
-    let spec = input.as_object_mut().and_then(|fields| fields.remove("spec"));
-    let pool = read_pool(&input, spec.as_ref(), naming, &mut report);
-    if let Some(spec) = spec {
-        input["spec"] = spec;
-    }
-    if let Some(pool) = &pool {
-        check_rules(pool, &mut report);
-    }
-    Checked::new(pool, report, input)
-}
-
-/// Checks pools that would share one file, each by itself and then all together.
-pub fn check_together(documents: Vec<Document>, naming: Naming<'_>) -> Vec<Checked<Pool>> {
-    let mut checked: Vec<_> = documents.into_iter().map(|document| check_pool(document, naming)).collect();
-    report_repeated_names(&mut checked);
-    let stack = Stack::standalone(checked.iter().filter_map(|one| one.value.clone()), Settings::default());
-    let mut across = check_stack(&stack).pools;
-    for one in checked.iter_mut().rev() {
-        if let Some(report) = one.value.as_ref().and_then(|pool| across.remove(&pool.name)) {
-            one.extend(report.into_findings());
+/// `report` holds what reading the pool found.
+fn check_pool(pool: &Pool, siblings: &Siblings<'_>, kept: &[Value], report: &mut Report) {
+    let uses = pool.uses();
+    let context = Context { kept, is_partial: !report.is_valid(), ..Context::new(pool, &uses, siblings) };
+    schema::check_spec(&context, report);
+    for rule in pool.kind.rules().chain(siblings.catalog.general_rules.iter().copied()) {
+        if let Check::Pool(check) = rule.check {
+            check(&context, &mut Reporter::new(rule, report));
         }
     }
-    checked
-}
-
-/// Checks a pool as the only one in its file.
-pub fn check_alone(document: Document) -> Checked<Pool> {
-    check_together(vec![document], Naming::Optional).remove(0)
-}
-
-pub fn report_repeated_names(checked: &mut [Checked<Pool>]) {
-    let mut seen = std::collections::HashSet::new();
-    for Checked { value, report, .. } in checked {
-        if let Some(pool) = value.as_ref().filter(|pool| !pool.name.is_empty() && !seen.insert(pool.name.clone())) {
-            let message = format!("Another pool here is also named {}. Give each its own name.", quoted(&pool.name));
-            report.add(&POOL_NAME, &Pointer::new("/name"), message);
-            report.settle();
-        }
-    }
-}
-
-/// Checks a stored pool again, under today's rules.
-pub fn check_stored(pool: &Pool) -> Checked<Pool> {
-    check_pool(serde_json::to_value(pool).unwrap_or_default().into(), Naming::Required)
-}
-
-fn read_pool(input: &Value, spec: Option<&Value>, naming: Naming<'_>, report: &mut Report) -> Option<Pool> {
-    let mut fields = Reader::new(Region::Fields, report).block(input, &FIELDS, &Pointer::ROOT);
-    fields.as_object()?;
-    settle_name(&mut fields, naming, report);
-    limits::check(&SpecValue::root(&fields, &FIELDS), report);
-    let kind = find_kind(fields["kind"].as_str()?, report)?;
-
-    let no_arguments = json!({});
-    let spec = spec.filter(|spec| !spec.is_null()).unwrap_or(&no_arguments);
-    let spec = Reader::new(Region::Spec, report).block(spec, kind.spec(), &Pointer::new("/spec"));
-    let text = |field: &str| fields[field].as_str().unwrap_or_default().to_owned();
-    Some(Pool {
-        name: text("name"),
-        kind,
-        description: text("description"),
-        spec,
-        terraform: Terraform::deserialize(reader::without_unreadable(&fields["terraform"])).unwrap_or_default(),
-        autoscaler_owns_size: fields["autoscaler_owns_size"] == true,
-        waive: Vec::deserialize(&fields["waive"]).unwrap_or_default(),
-    })
-}
-
-fn check_rules(pool: &Pool, report: &mut Report) {
-    let spec = pool.spec();
-    limits::check(&spec, report);
-    for rule in pool.kind.rules() {
-        match rule.check {
-            Check::Spec(check) => check(&spec, &mut Reporter::new(rule, report)),
-            Check::Pool(check) => check(pool, &mut Reporter::new(rule, report)),
-            _ => {}
-        }
-    }
-    if pool.terraform.import_id.is_some() || !pool.terraform.moved_from.is_empty() {
+    if pool.adopts() {
         report.excuse_running_pool();
     }
-    expressions::check_pool(pool, report);
-    terraform::check(pool, report);
-    check_waivers(pool, report);
 }
 
-pub const DUPLICATE_KEY: Rule = Rule {
-    id: "duplicate-key",
-    level: Level::Unwaivable,
-    reason: "Readers disagree on which value of a repeated key counts, and Terraform refuses the file.",
-    remedy: "Keep one of the values.",
-    source: "RFC 8259, section 4",
-    example: Example::Text(r#"{"kind": "aws_eks_node_group", "spec": {"disk_size": 20, "disk_size": 50}}"#),
-    check: Check::Inline,
-};
-
-fn report_duplicates(duplicates: &[Pointer], report: &mut Report) {
-    for pointer in duplicates {
-        let key = quoted(&pointer.tokens().next_back().unwrap_or_default());
-        report.add(
-            &DUPLICATE_KEY,
-            pointer,
-            format!("The key {key} is a duplicate: it is given more than once. Keep one."),
-        );
-    }
+/// Reads and checks a pool as the only one in its stack. The result's report has all the findings.
+pub fn check_alone(document: Document, catalog: &Catalog) -> ParsedPool {
+    let mut submission = Submission::new(vec![read_pool(document, Naming::Optional, catalog)], None);
+    let mut checked = check(&submission.to_stack(catalog), &StackContext::submitted(&submission, catalog));
+    let mut parsed = submission.pools.remove(0);
+    parsed.report = checked.submitted.remove(0);
+    parsed
 }
 
-pub const KIND: Rule = Rule {
-    id: "kind",
-    level: Level::Unwaivable,
-    reason: "A pool is checked and rendered by its kind's description, and its kind is part of its address.",
-    remedy: "Use a kind from /v1/kinds. To change a stored pool's kind, create a pool under another name.",
-    source: "Poolsmith",
-    example: Example::Text(r#"{"kind": "aws_eks_nodegroup", "spec": {}}"#),
-    check: Check::Inline,
-};
-
-fn find_kind(name: &str, report: &mut Report) -> Option<&'static Kind> {
-    let kind = kinds::find(name);
-    if kind.is_none() {
-        let (pointer, names) = (Pointer::new("/kind"), || kinds::ALL.iter().map(|kind| kind.name));
-        let meant = closest(name, names());
-        let message =
-            format!("There is no kind {}. Use {}.", quoted(name), meant.map_or_else(|| either(names()), Into::into));
-        report.add(&KIND, &pointer, message).fix(meant.map(|meant| Operation::replace(&pointer, meant)));
-    }
-    kind
-}
-
-pub const POOL_NAME: Rule = Rule {
-    id: "pool-name",
-    level: Level::Unwaivable,
-    reason: "The name is the Terraform resource name. Under another name, Terraform would destroy the pool and make a new one.",
-    remedy: "Use up to 128 letters, digits, underscores and hyphens, not starting with a digit or hyphen. To rename a pool, \
-             delete it and create the new one with terraform.moved_from, in one batch.",
-    source: "Terraform language: identifiers",
-    example: Example::Pool(r#"{"name": "web.v2"}"#),
-    check: Check::Inline,
-};
-
-fn settle_name(fields: &mut Value, naming: Naming<'_>, report: &mut Report) {
-    match naming {
-        Naming::Given(name) => fields["name"] = name.into(),
-        _ if fields.get("name").is_some() => {}
-        Naming::Optional => fields["name"] = "this".into(),
-        Naming::Required => {
-            report.add(&POOL_NAME, &Pointer::new("/name"), "The pool needs a name.");
-        }
-    }
+/// Whether the input is past a limit, as against merely wrong.
+pub fn exceeds_limits(report: &Report) -> bool {
+    report.findings().iter().any(|finding| finding.rule == TOO_DEEP.id)
 }
 
 const WAIVER: Rule = Rule {
@@ -275,24 +150,22 @@ const WAIVER: Rule = Rule {
     remedy: "Correct the id or remove it.",
     source: "Poolsmith",
     example: Example::Pool(r#"{"waive": ["wrong-type"]}"#),
-    check: Check::Inline,
+    check: Check::Pool(waivers),
 };
 
-fn check_waivers(pool: &Pool, report: &mut Report) {
-    for (index, id) in pool.waive.iter().enumerate().take(crate::base::limits::FINDINGS + 1) {
+fn waivers(&Context { pool, siblings, .. }: &Context, report: &mut Reporter) {
+    for (index, id) in pool.waive.iter().enumerate().take(limits::FINDINGS + 1) {
         let pointer = Pointer::new("/waive").index(index);
-        match rule::find(id) {
-            Some(rule) if rule.level == Level::Unwaivable => {
-                report
-                    .add(&WAIVER, &pointer, format!("The rule {id} cannot be waived."))
-                    .fix(Operation::remove(&pointer));
+        match siblings.catalog.rule(id) {
+            Some(rule) if !rule.level.is_waivable() => {
+                report.at(&pointer, format!("The rule {id} cannot be waived.")).fix(Operation::remove(&pointer));
             }
             Some(_) => {}
             None => {
-                let meant = closest(id, rule::all().map(|rule| rule.id));
+                let meant = closest(id, siblings.catalog.rules().into_iter().map(|rule| rule.id));
                 let advice =
                     meant.map_or("See /v1/rules for the ids.".into(), |meant| format!("Did you mean {meant}?"));
-                let finding = report.add(&WAIVER, &pointer, format!("There is no rule {}. {advice}", quoted(id)));
+                let finding = report.at(&pointer, format!("There is no rule {}. {advice}", quoted(id)));
                 finding.fix(meant.map(|meant| Operation::replace(&pointer, meant)));
             }
         }

@@ -1,19 +1,18 @@
 //! Checks the variables that a stack's settings refine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::StackReport;
 use super::expressions::RESERVED_VARIABLES;
-use crate::base::{Constraint, EXPR, Pointer, quoted, shown};
+use crate::base::{Constraint, EXPR, Expr, Pointer, quoted, shown};
 use crate::model::{
-    Check, Element, Example, Level, Nesting, Pool, Report, Rule, Stack, Type, Use, Variable, variable_usage,
+    Check, Context, Element, Example, Level, Nesting, Report, Reporter, Rule, Siblings, Type, Variable, variable_usage,
 };
 
 pub const RULES: &[&Rule] = &[&VARIABLE];
 
-pub fn check(variables: &BTreeMap<String, Variable>, report: &mut Report) {
+pub fn check_declarations(variables: &BTreeMap<String, Variable>, report: &mut Report) {
     for (name, variable) in variables {
         let at = Pointer::new("/variables").key(name);
         if RESERVED_VARIABLES.contains(&name.as_str()) {
@@ -45,15 +44,10 @@ pub fn check(variables: &BTreeMap<String, Variable>, report: &mut Report) {
 }
 
 /// Checks each refined variable against the places that use it.
-pub fn check_uses(stack: &Stack, uses: &[(&Pool, Vec<Use>)], report: &mut StackReport) {
-    let refined = &stack.settings.variables;
-    if refined.is_empty() {
-        return;
-    }
-    let inferred = variable_usage(uses.iter().flat_map(|(_, uses)| uses));
-    for (pool, usage) in uses.iter().flat_map(|(pool, uses)| uses.iter().map(move |usage| (*pool, usage))) {
-        let Some((name, variable)) =
-            usage.expr.as_ref().ok().and_then(|expr| refined.get_key_value(expr.as_variable()?))
+fn check_uses(&Context { uses, siblings, .. }: &Context, report: &mut Reporter) {
+    for usage in uses {
+        let alone = usage.expr.as_ref().ok().and_then(Expr::as_variable);
+        let Some((name, variable)) = alone.and_then(|name| siblings.stack.settings.variables.get_key_value(name))
         else {
             continue;
         };
@@ -65,20 +59,24 @@ pub fn check_uses(stack: &Stack, uses: &[(&Pool, Vec<Use>)], report: &mut StackR
             (Some(wanted), Some(declared), _) if !has_the_shape_of(&declared, wanted) => {
                 format!("has a type that cannot become {wanted}")
             }
-            // Without a type of its own, it is declared with the one that its uses tell.
+            // Without a type of its own, it is declared with the one that its uses agree on.
             (Some(wanted), None, Some(default))
-                if inferred[name.as_str()].ty().is_some() && !constraint_of(wanted).admits(default) =>
+                if !constraint_of(wanted).admits(default) && siblings.index(typed).0.contains(name) =>
             {
                 format!("is used as {wanted}, which its default is not")
             }
             _ => continue,
         };
-        report.of(pool).add(
-            &VARIABLE,
-            &usage.pointer,
-            format!("var.{name} {problem}. Change it in the stack's settings."),
-        );
+        report.at(&usage.pointer, format!("var.{name} {problem}. Change it in the stack's settings."));
     }
+}
+
+/// The variables whose uses agree on a type.
+struct Typed(BTreeSet<String>);
+
+fn typed(siblings: &Siblings) -> Typed {
+    let usages = variable_usage(siblings.uses().flat_map(|(_, uses)| uses));
+    Typed(usages.into_iter().filter(|(_, usage)| usage.ty().is_some()).map(|(name, _)| name.into()).collect())
 }
 
 fn holds_expression(value: &Value) -> bool {
@@ -96,7 +94,7 @@ pub const VARIABLE: Rule = Rule {
     remedy: "Correct what the message names.",
     source: "Terraform language: input variables",
     example: Example::Stack(r#"{"settings": {"variables": {"size": {"type": "number", "default": "large"}}}}"#),
-    check: Check::Inline,
+    check: Check::Pool(check_uses),
 };
 
 fn constraint_of(ty: Type) -> Constraint {

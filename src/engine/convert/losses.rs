@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{DROPPED, title};
 use crate::base::{Pointer, quoted};
+use crate::model::convert::DROPPED;
 use crate::model::{Kind, Pool, Report, is_zero};
 
 /// `refused` has the target's reason for each thing that it would not take.
@@ -53,7 +53,7 @@ impl Walk<'_> {
             }
             _ => {
                 let why = self.refused.get(&at).map(|why| format!(" {why}")).unwrap_or_default();
-                let message = format!("{} is not carried over to the {}.{why}", quoted(name), title(self.to));
+                let message = format!("{} is not carried over to the {}.{why}", quoted(name), self.to.title());
                 self.report.add(&DROPPED, &at, message);
             }
         }

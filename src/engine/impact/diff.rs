@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{ArgumentEdit, Change};
 use crate::base::{DYNAMIC, Pointer, expr, print};
-use crate::model::{Argument, Effect, Nesting, Presence, SpecValue, is_zero};
+use crate::model::{Argument, ArgumentEdit, Change, Effect, Nesting, Presence, SpecValue, is_zero};
 
 pub struct Differ<'a> {
     pub before: &'a SpecValue<'a>,
@@ -90,37 +89,33 @@ impl Differ<'_> {
         let is_default_void = || from == to && self.hooked(argument, sides, at) > Some(Effect::None);
         let was_left_to_cloud = sides.from.is_none() && argument.presence == Presence::Computed && !sides.is_new;
         let is_clouds_choice = was_left_to_cloud && (from.is_none() || is_default_void());
-        let shifted = to.and_then(|to| self.shifted(to));
-        if shifted.is_none() && !is_clouds_choice && canonical(from, argument) == canonical(to, argument) {
+        if !is_clouds_choice && self.cause_in(to).is_none() && canonical(from, argument) == canonical(to, argument) {
             return Vec::new();
         }
         let effect = self.effect(argument, sides, at);
-        let change = |at: Pointer, from: Option<&Value>, to: Option<&Value>| {
-            let change = Change::new(at, from, to, effect);
-            match to.and_then(|to| self.shifted(to)) {
-                Some(cause) => change.unsure(cause),
-                None if from.into_iter().chain(to).any(holds_unknown) => change.unsure(UNKNOWN),
-                None if is_clouds_choice => {
-                    change.unsure("The cloud chose the present value. If it is this one, nothing changes.")
-                }
-                None => change,
-            }
-        };
-        let is_map = |side: Option<&Value>| side.is_none_or(|map| map.is_object() && expr::source_of(map).is_none());
-        let keys: BTreeSet<&String> =
-            [from, to].into_iter().flatten().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
-        if argument.ty.nesting != Nesting::Map || !is_map(from) || !is_map(to) || keys.is_empty() {
-            return vec![change(at.clone(), sides.from, sides.to)];
-        }
-        let entries =
-            keys.into_iter().map(|key| (key, from.and_then(|map| map.get(key)), to.and_then(|map| map.get(key))));
-        let differs = |from: Option<&Value>, to: Option<&Value>| {
-            from.map(respaced) != to.map(respaced) || to.is_some_and(|to| self.shifted(to).is_some())
-        };
+        let change = |at, from, to| self.with_doubt(Change::new(at, from, to, effect), [from, to], is_clouds_choice);
+        let Some(keys) = map_keys(argument, [from, to]) else { return vec![change(at.clone(), sides.from, sides.to)] };
+        let entries = keys.into_iter().map(|key| (key, [from, to].map(|map| map?.get(key))));
         entries
-            .filter(|(_, from, to)| differs(*from, *to))
-            .map(|(key, from, to)| change(at.key(key), from, to))
+            .filter(|(_, [from, to])| from.map(respaced) != to.map(respaced) || self.cause_in(*to).is_some())
+            .map(|(key, [from, to])| change(at.key(key), from, to))
             .collect()
+    }
+
+    fn cause_in(&self, value: Option<&Value>) -> Option<String> {
+        self.shifted(value?)
+    }
+
+    /// Marks a change that the plan may not have.
+    fn with_doubt(&self, change: Change, sides: [Option<&Value>; 2], is_clouds_choice: bool) -> Change {
+        match self.cause_in(sides[1]) {
+            Some(cause) => change.unsure(cause),
+            None if sides.into_iter().flatten().any(holds_unknown) => change.unsure(UNKNOWN),
+            None if is_clouds_choice => {
+                change.unsure("The cloud chose the present value. If it is this one, nothing changes.")
+            }
+            None => change,
+        }
     }
 
     fn block(&self, block: &Argument, sides: Sides<'_>, at: &Pointer) -> Vec<Change> {
@@ -191,6 +186,13 @@ impl Differ<'_> {
             _ => None,
         }
     }
+}
+
+/// The keys on either side of a map, if it has any and is written out on both.
+fn map_keys<'v>(argument: &Argument, sides: [Option<&'v Value>; 2]) -> Option<BTreeSet<&'v String>> {
+    let maps = sides.into_iter().flatten().map(|side| side.as_object().filter(|_| expr::source_of(side).is_none()));
+    let keys: BTreeSet<_> = maps.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|map| map.keys()).collect();
+    Some(keys).filter(|keys| argument.ty.nesting == Nesting::Map && !keys.is_empty())
 }
 
 /// A computed argument that is left out, unless its `removal` says that the provider resets it.

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::diff::{Differ, respaced};
-use super::{Change, Edit, Impact, live, worst};
-use crate::base::{Expr, Pointer, Reference, expr};
-use crate::model::{Check, Effect, Example, Hooks, Level, Pool, Report, Reporter, Rule, Settings, SpecValue};
+use super::{Impact, live, worst};
+use crate::base::{Expr, Pointer, Reference};
+use crate::model::{
+    Change, Check, Context, Effect, Example, Hooks, Level, Pool, Report, Reporter, Rule, Settings, Siblings, SpecValue,
+    find_uses,
+};
 
 /// A pool on one side of an edit.
 #[derive(Clone, Copy)]
@@ -19,6 +22,7 @@ pub struct Side<'a> {
 pub struct Comparison<'a> {
     pub before: Side<'a>,
     pub after: Side<'a>,
+    pub siblings: &'a Siblings<'a>,
     /// The spec that the running pool is believed to have.
     pub live: &'a Value,
     /// Why something outside the pool may have a new value.
@@ -41,7 +45,7 @@ impl Comparison<'_> {
             changes.iter_mut().for_each(|change| change.effect = Effect::None);
         }
         let mut impact = Impact::from_changes(changes);
-        judge(self.live, pool, &mut impact);
+        judge(self.live, pool, self.siblings, &mut impact);
         impact
     }
 
@@ -63,7 +67,7 @@ impl Comparison<'_> {
     }
 
     fn reads_shifted(&self, value: &Value) -> bool {
-        let uses = crate::model::pool::find_uses(value, None, &Pointer::ROOT);
+        let uses = find_uses(value, None, &Pointer::ROOT);
         uses.iter().flat_map(|usage| usage.references()).any(|reference| (self.shift)(reference).is_some())
     }
 
@@ -120,7 +124,7 @@ impl Comparison<'_> {
 
     fn provider_changes(&self) -> Vec<Change> {
         let (provider, alias) = self.after.pool.provider();
-        let block = Settings::describe_config(provider);
+        let block = self.siblings.catalog.config_schema(provider);
         let at = Pointer::new("/settings/providers").key(provider.name);
         let at = alias.map_or_else(|| at.key("config"), |alias| at.key("aliases").key(alias));
         let nothing = json!({});
@@ -187,23 +191,20 @@ impl<'a> Side<'a> {
 }
 
 /// Runs the rules on the edit itself.
-pub fn judge(live: &Value, pool: &Pool, impact: &mut Impact) {
+pub fn judge(live: &Value, pool: &Pool, siblings: &Siblings, impact: &mut Impact) {
     let is_deleted = impact.is_deletion();
     let effect = if is_deleted { Effect::Destroy } else { worst(&impact.changes) };
     if effect <= Effect::Create {
         return;
     }
     let before = SpecValue::new(Some(live), pool.kind.spec(), Pointer::new("/spec"));
-    let edit = Edit { before, after: pool.spec(), pool, effect, changes: &impact.changes };
+    let uses = pool.uses();
+    let context = Context { before, effect, changes: &impact.changes, ..Context::new(pool, &uses, siblings) };
     let mut report = Report::waiving(&pool.waive);
-    for rule in pool.kind.rules() {
+    for rule in pool.kind.rules().chain(siblings.catalog.general_rules.iter().copied()) {
         if let Check::Edit(check) = rule.check {
-            check(&edit, &mut Reporter::new(rule, &mut report));
+            check(&context, &mut Reporter::new(rule, &mut report));
         }
-    }
-    // The lifecycle block goes with the pool, so it guards nothing once the pool is deleted.
-    if !is_deleted {
-        lifecycle_conflicts(&edit, &mut report);
     }
     impact.findings.extend(report.into_findings());
 }
@@ -218,7 +219,7 @@ pub const PREVENT_DESTROY: Rule = Rule {
         "{}",
         r#"{"spec": {"disk_size": 200}, "terraform": {"lifecycle": {"prevent_destroy": true}}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Edit(prevent_destroy),
 };
 
 pub const NAME_IN_USE: Rule = Rule {
@@ -231,35 +232,40 @@ pub const NAME_IN_USE: Rule = Rule {
         "{}",
         r#"{"spec": {"disk_size": 200}, "terraform": {"lifecycle": {"create_before_destroy": true}}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Edit(name_in_use),
 };
 
-fn lifecycle_conflicts(edit: &Edit<'_>, report: &mut Report) {
-    let causes = || edit.changes.iter().filter(|change| change.effect >= Effect::Destroy);
-    let Some(cause) = causes().find(|change| !change.unsure).or_else(|| causes().next()) else { return };
-    let lifecycle = &edit.pool.terraform.lifecycle;
+/// The change that destroys the pool, a sure one if there is any. A deletion has none, as `lifecycle` goes with the pool.
+fn destroying<'a>(edit: &Context<'a>) -> Option<&'a Change> {
+    edit.changes.iter().filter(|change| change.effect >= Effect::Destroy).min_by_key(|change| change.unsure)
+}
+
+fn conflict(report: &mut Reporter, cause: &Change, field: &str, consequence: &str) {
     let verb = if cause.unsure { "may destroy" } else { "destroys" };
-    let mut refuse = |rule, field, consequence| {
-        let message = format!("The change at {} {verb} the pool, and with {field} {consequence}.", cause.pointer);
-        let finding = report.add(rule, &Pointer::new("/terraform/lifecycle").key(field), message);
-        if cause.unsure {
-            finding.only_warn();
-        }
-    };
-    if lifecycle.prevent_destroy == Some(true) {
-        refuse(&PREVENT_DESTROY, "prevent_destroy", "the plan fails");
+    let message = format!("The change at {} {verb} the pool, and with {field} {consequence}.", cause.pointer);
+    let finding = report.at(Pointer::new("/terraform/lifecycle").key(field), message);
+    if cause.unsure {
+        finding.only_warn();
     }
-    let keeps_its_name = edit.pool.kind.schema().identity.as_ref().is_some_and(|identity| {
-        let is_kept = |path: &String| edit.change(path).is_none();
-        let name = edit.after.get(&identity.name);
-        let is_fixed = name.is_filled()
-            || name
-                .expression()
-                .and_then(|source| expr::Expr::parse(source).ok())
-                .is_some_and(|expr| expr.as_variable().is_some());
-        is_fixed && is_kept(&identity.name) && identity.cluster.iter().all(is_kept)
-    });
-    if lifecycle.create_before_destroy == Some(true) && cause.effect == Effect::Replace && keeps_its_name {
-        refuse(&NAME_IN_USE, "create_before_destroy", "the new one needs another name");
+}
+
+fn prevent_destroy(edit: &Context, report: &mut Reporter) {
+    if let Some(cause) = destroying(edit).filter(|_| edit.pool.terraform.lifecycle.prevent_destroy == Some(true)) {
+        conflict(report, cause, "prevent_destroy", "the plan fails");
+    }
+}
+
+fn name_in_use(edit: &Context, report: &mut Reporter) {
+    let (Some(identity), Some(cause)) = (&edit.pool.kind.schema().identity, destroying(edit)) else { return };
+    let name = edit.spec.get(&identity.name);
+    let expr = name.expression().and_then(|source| Expr::parse(source).ok());
+    let is_fixed = name.is_filled() || expr.is_some_and(|expr| expr.as_variable().is_some());
+    let is_kept = identity.cluster.iter().chain([&identity.name]).all(|path| edit.change(path).is_none());
+    if edit.pool.terraform.lifecycle.create_before_destroy == Some(true)
+        && cause.effect == Effect::Replace
+        && is_fixed
+        && is_kept
+    {
+        conflict(report, cause, "create_before_destroy", "the new one needs another name");
     }
 }

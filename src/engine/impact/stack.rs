@@ -6,9 +6,14 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::pool::{Comparison, Side, judge};
-use super::{Action, Change, Impact, live_spec};
-use crate::base::{Address, Expr, Pointer, Reference};
-use crate::model::{Check, Effect, Example, Layout, Level, Pool, Presence, Report, Rule, Settings, Stack};
+use super::{Action, Impact, live_spec};
+use crate::base::{Address, Document, Expr, Pointer, Reference};
+use crate::engine::check::{check_alone, exceeds_limits};
+use crate::engine::read::{DUPLICATE_KEY, Parsed};
+use crate::model::{
+    Catalog, Change, Check, Effect, Example, Finding, Layout, Level, Pool, Presence, Report, Rule, Settings, Siblings,
+    Stack,
+};
 
 /// What is taken to be running.
 #[derive(Clone, Debug, Default)]
@@ -42,13 +47,29 @@ impl Running {
 }
 
 /// The impact of turning one pool into another, with no stack around them.
-pub fn compare_pools(from: Pool, to: Pool) -> Impact {
-    let running = Running { stack: Stack::standalone([from.clone()], Settings::default()), ..Running::default() };
+pub fn compare_pools(from: Pool, to: Pool, catalog: &Catalog) -> Impact {
+    let running =
+        Running { stack: Stack::standalone([from.clone()], Settings::default(), catalog), ..Running::default() };
     if running.predecessor(&to).is_none() {
         return readdressed(&from, &to);
     }
     let name = to.name.clone();
-    compare_stacks(&running, &Stack::standalone([to], Settings::default())).remove(&name).unwrap_or_default()
+    compare_stacks(&running, &Stack::standalone([to], Settings::default(), catalog), catalog)
+        .remove(&name)
+        .unwrap_or_default()
+}
+
+/// The same for two pools as they were sent, whatever their findings. The error is for one that cannot be read at all.
+pub fn compare_documents(documents: [Document; 2], catalog: &Catalog) -> Result<Impact, Report> {
+    let mut duplicates = Vec::new();
+    let [from, to] = documents.map(|document| {
+        let Parsed { value, report, .. } = check_alone(document, catalog);
+        duplicates.extend(report.findings().iter().filter(|finding| finding.rule == DUPLICATE_KEY.id).cloned());
+        value.filter(|_| !exceeds_limits(&report)).map(Arc::unwrap_or_clone).ok_or(report)
+    });
+    let mut impact = compare_pools(from?, to?, catalog);
+    impact.findings.extend(duplicates);
+    Ok(impact)
 }
 
 fn readdressed(from: &Pool, to: &Pool) -> Impact {
@@ -65,10 +86,11 @@ fn readdressed(from: &Pool, to: &Pool) -> Impact {
 }
 
 /// The impact on each pool that the step from `running` to `target` touches.
-pub fn compare_stacks(running: &Running, target: &Stack) -> BTreeMap<String, Impact> {
-    let mut plan = Plan { running, target, impacts: BTreeMap::new(), successors: HashMap::new() };
+pub fn compare_stacks(running: &Running, target: &Stack, catalog: &Catalog) -> BTreeMap<String, Impact> {
+    let siblings = &Siblings::new(target, catalog);
+    let mut plan = Plan { running, target, siblings, impacts: BTreeMap::new(), successors: HashMap::new() };
     let has_same_settings = running.stack.settings == target.settings;
-    for pool in target.dependency_order(&target.uses()).into_iter().flatten() {
+    for pool in siblings.dependency_order().into_iter().flatten() {
         let old = running.predecessor(pool);
         plan.successors.extend(old.map(|old| (old.name.as_str(), pool.name.as_str())));
         let impact = match (old, running.stack.pools.get(&pool.name)) {
@@ -94,6 +116,7 @@ pub fn compare_stacks(running: &Running, target: &Stack) -> BTreeMap<String, Imp
 struct Plan<'a> {
     running: &'a Running,
     target: &'a Stack,
+    siblings: &'a Siblings<'a>,
     impacts: BTreeMap<String, Impact>,
     /// The name that each running pool that stays will have.
     successors: HashMap<&'a str, &'a str>,
@@ -104,6 +127,7 @@ impl Plan<'_> {
         let comparison = Comparison {
             before: Side { pool: old, settings: &self.running.stack.settings },
             after: Side { pool, settings: &self.target.settings },
+            siblings: self.siblings,
             live: self.running.live(old),
             shift: &|reference| self.shift(reference),
         };
@@ -139,7 +163,7 @@ impl Plan<'_> {
             return Impact::of(Action::Forget);
         }
         let mut impact = Impact::of(Action::Destroy);
-        judge(self.running.live(old), old, &mut impact);
+        judge(self.running.live(old), old, self.siblings, &mut impact);
         impact
     }
 
@@ -224,10 +248,8 @@ fn warn_of_adoption(pool: &Pool, impact: &mut Impact) {
         (None, [_, ..]) => "moved_from",
         (None, []) => return,
     };
-    let mut report = Report::default();
     let message = format!(
         "With {field} the running pool is not known here. If it differs from this spec, the plan may replace it."
     );
-    report.add(&ADOPTION, &Pointer::new("/terraform").key(field), message);
-    impact.findings.extend(report.into_findings());
+    impact.findings.push(Finding::new(&ADOPTION, &Pointer::new("/terraform").key(field), message));
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::tree::Block;
-use crate::engine::check::{StackReport, refuse_imports};
-use crate::model::{Layout, Stack, variable_usage};
+use crate::base::Pointer;
+use crate::engine::check::adoption::{IMPORT_IN_MODULE, NO_IMPORT_IN_MODULE};
+use crate::model::{Catalog, Finding, Layout, Stack, variable_usage};
 
 /// What a request may choose. What it leaves open, the stack's settings decide.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ pub struct Options {
     pub format: Format,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {
     #[default]
@@ -40,7 +41,7 @@ impl Format {
 #[derive(Debug, thiserror::Error)]
 pub enum Unrenderable {
     #[error("A pool with an import_id cannot be rendered as a module.")]
-    ImportInModule(StackReport),
+    ImportInModule(Vec<Finding>),
     #[error(
         "The argument {0} is not in the kind's description, so HCL cannot tell whether it is a block or a map. Render JSON."
     )]
@@ -49,14 +50,14 @@ pub enum Unrenderable {
     Expression(String),
 }
 
-pub fn render(stack: &Stack, options: Options) -> Result<String, Unrenderable> {
+pub fn render(stack: &Stack, options: Options, catalog: &Catalog) -> Result<String, Unrenderable> {
     let layout = options.layout.unwrap_or(stack.settings.layout);
-    if layout == Layout::Module {
-        let mut report = StackReport::default();
-        refuse_imports(stack, &mut report);
-        if !report.pools.is_empty() {
-            return Err(Unrenderable::ImportInModule(report));
-        }
+    if layout == Layout::Module && stack.pools.values().any(|pool| pool.terraform.import_id.is_some()) {
+        let finding = Finding::new(&IMPORT_IN_MODULE, &Pointer::new("/terraform/import_id"), NO_IMPORT_IN_MODULE);
+        let importing = stack.pools.values().filter(|pool| pool.terraform.import_id.is_some());
+        return Err(Unrenderable::ImportInModule(
+            importing.map(|pool| finding.clone().in_pool(Some(&pool.name))).collect(),
+        ));
     }
     let has_outputs = options.outputs.or(stack.settings.outputs).unwrap_or(layout != Layout::Fragment);
     // A fragment's variables are declared elsewhere, so any of them may be sensitive.
@@ -72,15 +73,15 @@ pub fn render(stack: &Stack, options: Options) -> Result<String, Unrenderable> {
         uses.extend(own);
     }
     if layout == Layout::Root {
-        uses.extend(stack.settings.uses());
+        uses.extend(stack.settings.uses(catalog));
     }
     let variables = variable_usage(&uses);
 
     let mut file: Vec<Block<'_>> = Vec::new();
     if layout != Layout::Fragment {
-        file.extend(preamble::requirements(stack, layout));
+        file.extend(preamble::requirements(stack, layout, catalog));
         if layout == Layout::Root {
-            file.extend(preamble::configurations(stack)?);
+            file.extend(preamble::configurations(stack, catalog)?);
         }
         file.extend(preamble::variables(&variables, &stack.settings)?);
     }

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use super::Unrenderable;
 use super::body::body;
 use super::tree::{Block, Item, Term};
-use crate::catalog::clouds;
-use crate::catalog::clouds::Provider;
-use crate::model::{Layout, Settings, Stack, Usage};
+use crate::model::{Catalog, Layout, Provider, Settings, Stack, Usage};
 
-fn providers(stack: &Stack) -> impl Iterator<Item = (&'static Provider, &str)> {
-    stack.constraints.iter().filter_map(|(name, constraint)| Some((clouds::provider(name)?, constraint.as_str())))
+fn providers<'a>(stack: &'a Stack, catalog: &'a Catalog) -> impl Iterator<Item = (&'static Provider, &'a str)> {
+    stack.constraints.iter().filter_map(|(name, constraint)| Some((catalog.provider(name)?, constraint.as_str())))
 }
 
 fn aliases<'a>(stack: &'a Stack, provider: &Provider) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -22,7 +20,7 @@ fn aliases<'a>(stack: &'a Stack, provider: &Provider) -> impl Iterator<Item = &'
         .flat_map(|settings| settings.aliases.keys().map(String::as_str))
 }
 
-pub fn requirements(stack: &Stack, layout: Layout) -> Option<Block<'_>> {
+pub fn requirements<'a>(stack: &'a Stack, layout: Layout, catalog: &'a Catalog) -> Option<Block<'a>> {
     let requirement = |(provider, default): (&'static Provider, &str)| {
         let chosen = stack.settings.providers.get(provider.name).and_then(|settings| settings.version.as_deref());
         let mut entries = vec![
@@ -36,19 +34,19 @@ pub fn requirements(stack: &Stack, layout: Layout) -> Option<Block<'_>> {
         }
         Item::Attribute(provider.name, Term::Object(entries))
     };
-    let required = Block::new("required_providers", &[], providers(stack).map(requirement).collect());
+    let required = Block::new("required_providers", &[], providers(stack, catalog).map(requirement).collect());
     (!required.body.is_empty()).then(|| Block::new("terraform", &[], vec![Item::Block(required)]))
 }
 
-pub fn configurations(stack: &Stack) -> Result<Vec<Block<'_>>, Unrenderable> {
+pub fn configurations<'a>(stack: &'a Stack, catalog: &'a Catalog) -> Result<Vec<Block<'a>>, Unrenderable> {
     let mut blocks = Vec::new();
-    for (provider, _) in providers(stack) {
+    for (provider, _) in providers(stack, catalog) {
         for alias in std::iter::once(None).chain(aliases(stack, provider).map(Some)) {
             let config = stack.settings.config(provider, alias);
             let mut items: Vec<_> =
                 alias.map(|alias| Item::Attribute("alias", Term::Plain(alias.into()))).into_iter().collect();
             if let Some(config) = config {
-                items.extend(body(config, Some(Settings::describe_config(provider)))?);
+                items.extend(body(config, Some(catalog.config_schema(provider)))?);
             }
             let lacking =
                 provider.required_blocks.iter().filter(|name| config.is_none_or(|config| config.get(name).is_none()));

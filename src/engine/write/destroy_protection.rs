@@ -3,34 +3,12 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use super::draft::Draft;
-use super::{History, Proposal, Refusal};
-use crate::engine::impact::{Change, Impact, Running, compare_stacks};
-use crate::model::Finding;
-
-/// Which pools a write to a protected stack may destroy.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum AllowDestroy {
-    #[default]
-    Nothing,
-    Pools(BTreeSet<String>),
-    Anything,
-}
-
-impl AllowDestroy {
-    /// `true`, `false`, or pool names between commas.
-    pub fn parse(text: &str) -> Self {
-        match text {
-            "true" => Self::Anything,
-            "false" => Self::Nothing,
-            names => Self::Pools(names.split(',').map(|name| name.trim().to_owned()).collect()),
-        }
-    }
-
-    fn allows(&self, pool: &str) -> bool {
-        *self == Self::Anything || matches!(self, Self::Pools(names) if names.contains(pool))
-    }
-}
+use super::{AllowDestroy, History};
+use crate::engine::impact::{Impact, Running, compare_stacks};
+use crate::model::{Change, Finding, Pool};
 
 type Impacts = BTreeMap<String, Impact>;
 
@@ -52,7 +30,7 @@ impl<'a> Assessment<'a> {
         let (stored, next) = (history.stored.stack(), &draft.stack);
         let assumed = assumed_running(history, draft);
         let mut assessment = Self {
-            from_stored: compare_stacks(&assumed, next),
+            from_stored: compare_stacks(&assumed, next, history.catalog),
             assumed,
             from_applied: Impacts::new(),
             pending: Impacts::new(),
@@ -61,8 +39,8 @@ impl<'a> Assessment<'a> {
             is_protected: [stored, next].iter().any(|stack| stack.settings.is_protected(history.applied.is_some())),
         };
         if let Some(running) = history.applied.map(|applied| &applied.running) {
-            assessment.from_applied = compare_stacks(running, next);
-            assessment.pending = compare_stacks(running, stored);
+            assessment.from_applied = compare_stacks(running, next, history.catalog);
+            assessment.pending = compare_stacks(running, stored, history.catalog);
             let moved = next.pools.values().filter(|pool| running.predecessor(pool).is_some()).map(|pool| &pool.name);
             assessment.applied_pools = running.stack.pools.keys().chain(moved).cloned().collect();
         }
@@ -73,7 +51,7 @@ impl<'a> Assessment<'a> {
     pub fn impacts(&self, draft: &Draft) -> Impacts {
         let differing = self.from_applied.iter().filter(|(name, impact)| self.pending.get(*name) != Some(impact));
         let affected = differing.map(|(name, _)| name).filter(|name| self.applied_pools.contains(*name));
-        let names = draft.named.iter().chain(self.from_stored.keys()).chain(affected);
+        let names = draft.fates.keys().chain(self.from_stored.keys()).chain(affected);
         let impact = |name: &String| {
             // A pool that is newer than the applied revision is judged against what is stored.
             let impacts = if self.applied_pools.contains(name) { &self.from_applied } else { &self.from_stored };
@@ -82,11 +60,23 @@ impl<'a> Assessment<'a> {
         names.map(impact).collect()
     }
 
+    /// What runs may be what is stored or what was last reported, so after the write a pool can keep values from either.
+    pub fn kept_after(&self, history: &History<'_>, pool: &Pool) -> Vec<Value> {
+        let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.from_applied));
+        self.assumed.kept(pool, &self.from_stored).into_iter().chain(applied).collect()
+    }
+
+    /// The same for a stored pool, without the write.
+    pub fn kept_before(&self, history: &History<'_>, pool: &Pool) -> Vec<Value> {
+        let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.pending));
+        history.stored.running.live.get(&pool.name).map(|live| Value::clone(live)).into_iter().chain(applied).collect()
+    }
+
     pub fn was_pending(&self, pool: &str, finding: &Finding) -> bool {
         self.pending.get(pool).is_some_and(|impact| impact.findings.contains(finding))
     }
 
-    /// The pools that this write newly destroys without leave.
+    /// The pools that this write newly destroys and that `allow_destroy` does not name.
     pub fn blocked(&self, impacts: &Impacts, allow: &AllowDestroy) -> Vec<String> {
         let is_blocked =
             |name: &str, impact: &Impact| impact.destructive && !allow.allows(name) && !self.was_allowed(name, impact);
@@ -116,48 +106,9 @@ impl<'a> Assessment<'a> {
 fn assumed_running<'a>(history: &History<'a>, draft: &Draft) -> Cow<'a, Running> {
     let mut running = Cow::Borrowed(&history.stored.running);
     for (name, pool) in &history.stored.stack().released {
-        if draft.stack.pools.contains_key(name) && !is_release_applied(history, name) {
+        if draft.stack.pools.contains_key(name) && !history.is_release_applied(name) {
             running.to_mut().stack.pools.insert(name.clone(), pool.clone());
         }
     }
     running
-}
-
-fn is_release_applied(history: &History<'_>, pool: &str) -> bool {
-    history
-        .applied
-        .zip(history.stored.origins.get(pool))
-        .is_some_and(|(applied, release)| applied.revision >= release.revision)
-}
-
-/// The conflicts that no flag overrides.
-pub fn conflicts(history: &History<'_>, draft: &Draft, proposal: &Proposal) -> Result<(), Refusal> {
-    let stored = history.stored.stack();
-    let conflict = |message: String| Err(Refusal::Conflict(message));
-    if let Some(name) = draft.named.iter().find(|name| proposal.only_creates && stored.pools.contains_key(*name)) {
-        return conflict(format!("The pool {name} exists already. Use PUT to replace it."));
-    }
-    if proposal.deletes_stack {
-        if !stored.pools.is_empty() {
-            return conflict("The stack still has pools. Delete or release them first.".into());
-        }
-        if let Some(name) = stored.released.keys().find(|name| !is_release_applied(history, name)) {
-            return conflict(format!(
-                "The release of {name} has not been applied. Apply the stack and report it first."
-            ));
-        }
-    }
-    for pool in draft.stack.pools.values().filter(|_| !proposal.delete.is_empty() || !proposal.release.is_empty()) {
-        for (pointer, reference) in pool.dependencies() {
-            if let Some((gone, _)) =
-                stored.resolve(&reference).filter(|(read, _)| !draft.stack.pools.contains_key(&read.name))
-            {
-                return conflict(format!(
-                    "The pool {} refers to {} at {pointer}. Change that first.",
-                    pool.name, gone.name
-                ));
-            }
-        }
-    }
-    Ok(())
 }

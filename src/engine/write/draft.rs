@@ -1,182 +1,129 @@
-//! The stack as a write would leave it, and the findings on that.
+//! The stack as a change set would leave it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{History, Outcome, Proposal, Refusal, returning};
+use serde_json::json;
+
+use super::{ChangeSet, Conflict, History, PoolAction, PoolChange, Refusal, returning};
 use crate::base::{Pointer, limits};
-use crate::engine::check;
-use crate::engine::check::{Checked, StackReport, check_stack};
-use crate::engine::impact::Impact;
-use crate::model::{Check, Example, Finding, Level, Pool, Report, Rule, Settings, Stack};
+use crate::engine::read::{POOL_NAME, Parsed, Submission};
+use crate::model::{Check, Example, Level, Pool, Report, Rule, Settings, Stack};
 
 pub struct Draft {
     pub stack: Stack,
-    /// The pools that the write puts, deletes or releases.
-    pub named: BTreeSet<String>,
-    put: Vec<Checked<Pool>>,
-    settings: Checked<Settings>,
-    /// Findings that the write causes in pools that it does not put.
-    others: BTreeMap<String, Report>,
-    is_readable: bool,
+    /// What becomes of each pool that the change set names.
+    pub fates: BTreeMap<String, Fate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It is put just as it is stored.
+    Unchanged,
+    Changed(PoolAction),
 }
 
 impl Draft {
-    pub fn new(history: &History<'_>, proposal: &mut Proposal) -> Result<Self, Refusal> {
+    /// Adds to the submission what is wrong with it only here.
+    pub fn new(history: &History<'_>, changes: &ChangeSet, submission: &mut Submission) -> Result<Self, Refusal> {
         let stored = history.stored.stack();
-        let stack = if proposal.deletes_stack { remains(history) } else { stored.clone() };
-        let mut draft = Self {
-            settings: proposal.settings.clone().unwrap_or_else(|| Checked::clean(stack.settings.clone())),
-            stack,
-            named: BTreeSet::new(),
-            put: std::mem::take(&mut proposal.put),
-            others: BTreeMap::new(),
-            is_readable: false,
-        };
-        draft.remove_pools(stored, proposal)?;
-        draft.put_pools(history);
-        if let Some(settings) = &draft.settings.value {
-            draft.stack.settings = settings.clone();
+        let stack = if changes.deletes_stack() { remains(history) } else { stored.clone() };
+        let mut draft = Self { stack, fates: BTreeMap::new() };
+        for (name, is_kept) in changes.removals() {
+            draft.remove(stored.pools.get(name).ok_or_else(|| Refusal::NoSuchPool(name.clone()))?, is_kept);
         }
-        draft.stack.note_providers();
-        draft.is_readable =
-            draft.settings.report.is_valid() && draft.put.iter().all(|checked| checked.report.is_valid());
-        if !proposal.deletes_stack {
-            draft.check_together(history);
+        for Parsed { value, report, .. } in &mut submission.pools {
+            let Some(pool) = value.as_mut().filter(|pool| !pool.name.is_empty()) else { continue };
+            if draft.fates.contains_key(&pool.name) && !draft.stack.pools.contains_key(&pool.name) {
+                report.add(&POOL_NAME, &Pointer::new("/name"), "The batch both puts and removes this pool. Do one.");
+            }
+            returning::check(history, Arc::make_mut(pool), report);
+            draft.put(pool, stored);
         }
+        if let Some(settings) = submission.settings.as_ref().and_then(|parsed| parsed.value.clone()) {
+            draft.stack.settings = settings;
+        }
+        draft.stack.note_providers(history.catalog);
         Ok(draft)
     }
 
-    fn remove_pools(&mut self, stored: &Stack, proposal: &Proposal) -> Result<(), Refusal> {
-        let releases = proposal.release.iter().map(|name| (name, true));
-        for (name, is_kept) in proposal.delete.iter().map(|name| (name, false)).chain(releases) {
-            let pool = stored.pools.get(name).ok_or_else(|| Refusal::NoSuchPool(name.clone()))?;
-            self.stack.pools.remove(name);
-            self.named.insert(name.clone());
-            // Terraform forgets a data source by itself.
-            if is_kept && !pool.kind.is_data_source() {
-                self.stack.released.insert(name.clone(), pool.clone());
+    fn remove(&mut self, pool: &Arc<Pool>, is_kept: bool) {
+        self.stack.pools.remove(&pool.name);
+        // Terraform forgets a data source by itself.
+        let is_released = is_kept && !pool.kind.is_data_source();
+        self.stack.released.extend(is_released.then(|| (pool.name.clone(), pool.clone())));
+        self.fates.insert(
+            pool.name.clone(),
+            Fate::Changed(if is_released { PoolAction::Release } else { PoolAction::Delete }),
+        );
+    }
+
+    fn put(&mut self, pool: &Arc<Pool>, stored: &Stack) {
+        let fate = match stored.pools.get(&pool.name) {
+            Some(same) if same == pool => Fate::Unchanged,
+            Some(_) => Fate::Changed(PoolAction::Update),
+            None => Fate::Changed(PoolAction::Create),
+        };
+        self.fates.insert(pool.name.clone(), fate);
+        self.stack.released.remove(&pool.name);
+        self.stack.pools.insert(pool.name.clone(), pool.clone());
+    }
+
+    pub fn check_size(&self, stored: &Stack, report: &mut Report) {
+        let (count, most) = (self.stack.pools.len(), limits::POOLS_IN_STACK);
+        if count > most.max(stored.pools.len()) {
+            report.add(
+                &STACK_SIZE,
+                &Pointer::ROOT,
+                format!("The stack would have {count} pools, and can have {most}."),
+            );
+        }
+    }
+
+    /// The conflicts that no flag overrides.
+    pub fn check_conflicts(
+        &self,
+        history: &History<'_>,
+        changes: &ChangeSet,
+        submission: &Submission,
+    ) -> Result<(), Refusal> {
+        let stored = history.stored.stack();
+        let conflict = |conflict, message: String| Err(Refusal::Conflict(conflict, message));
+        let puts =
+            changes.pools.iter().filter(|change| !matches!(change, PoolChange::Delete(_) | PoolChange::Release(_)));
+        for (change, name) in puts.zip(submission.named_pools().map(|pool| &pool.name)) {
+            if matches!(change, PoolChange::Create(_)) && stored.pools.contains_key(name) {
+                return conflict(
+                    Conflict::PoolExists,
+                    format!("The pool {name} exists already. Use PUT to replace it."),
+                );
+            }
+        }
+        if changes.deletes_stack() && !stored.pools.is_empty() {
+            return conflict(
+                Conflict::StackHasPools,
+                "The stack still has pools. Delete or release them first.".into(),
+            );
+        }
+        if let Some(name) =
+            stored.released.keys().find(|name| changes.deletes_stack() && !history.is_release_applied(name))
+        {
+            let message = format!("The release of {name} has not been applied. Apply the stack and report it first.");
+            return conflict(Conflict::ReleaseNotApplied, message);
+        }
+        let removes_any = changes.removals().next().is_some();
+        for pool in self.stack.pools.values().filter(|_| removes_any) {
+            for (pointer, reference) in pool.dependencies() {
+                if let Some((gone, _)) =
+                    stored.resolve(&reference).filter(|(read, _)| !self.stack.pools.contains_key(&read.name))
+                {
+                    let message =
+                        format!("The pool {} refers to {} at {pointer}. Change that first.", pool.name, gone.name);
+                    return conflict(Conflict::PoolInUse, message);
+                }
             }
         }
         Ok(())
-    }
-
-    fn put_pools(&mut self, history: &History<'_>) {
-        check::report_repeated_names(&mut self.put);
-        for checked in &mut self.put {
-            let Some(pool) = checked.value.as_mut().filter(|pool| !pool.name.is_empty()) else { continue };
-            let mut report = Report::waiving(&pool.waive);
-            if !self.named.insert(pool.name.clone()) && !self.stack.pools.contains_key(&pool.name) {
-                report.add(
-                    &check::POOL_NAME,
-                    &Pointer::new("/name"),
-                    "The batch both puts and removes this pool. Do one.",
-                );
-            }
-            returning::check(history, pool, &mut report);
-            if history.applied.is_some_and(|applied| applied.running.predecessor(pool).is_some()) {
-                checked.report.excuse_running_pool();
-            }
-            if self.stack.pools.get(&pool.name).is_none_or(|stored| **stored != *pool) {
-                self.stack.released.remove(&pool.name);
-                self.stack.pools.insert(pool.name.clone(), Arc::new(pool.clone()));
-            }
-            checked.extend(report.into_findings());
-        }
-    }
-
-    fn check_together(&mut self, history: &History<'_>) {
-        let stored = history.stored.stack();
-        let StackReport { mut settings, pools: mut across } = check_stack(&self.stack);
-        returning::check_aliases(history, &self.stack, &mut settings);
-        if self.stack.pools.len() > limits::POOLS_IN_STACK.max(stored.pools.len()) {
-            let message = format!(
-                "The stack would have {} pools, and can have {}.",
-                self.stack.pools.len(),
-                limits::POOLS_IN_STACK
-            );
-            settings.add(&STACK_SIZE, &Pointer::ROOT, message);
-        }
-
-        // A clash is reported on each side of it. The side that was written is the one to tell.
-        let mut told = BTreeSet::new();
-        for checked in &mut self.put {
-            if let Some(report) = checked.value.as_ref().and_then(|pool| across.remove(&pool.name)) {
-                told.extend(
-                    report.findings().iter().filter(|finding| finding.is_error()).map(|finding| finding.rule.clone()),
-                );
-                checked.extend(report.into_findings());
-            }
-        }
-        if across.is_empty() && settings.findings().is_empty() {
-            return;
-        }
-        // What was already wrong, as under a newer rule, does not stand in the way of other writes.
-        let mut earlier = check_stack(stored);
-        let news = |report: Report, earlier: Report| {
-            let is_old = |finding: &Finding| {
-                earlier.findings().iter().any(|old| (&old.rule, &old.pointer) == (&finding.rule, &finding.pointer))
-            };
-            report
-                .into_findings()
-                .into_iter()
-                .filter(|finding| !told.contains(&finding.rule) && !is_old(finding))
-                .collect::<Vec<_>>()
-        };
-        self.settings.extend(news(settings, std::mem::take(&mut earlier.settings)));
-        for (name, report) in across {
-            let findings = news(report, earlier.pools.remove(&name).unwrap_or_default());
-            self.others.entry(name).or_default().extend(findings);
-        }
-    }
-
-    /// Nothing in the input itself was wrong.
-    pub fn is_readable(&self) -> bool {
-        self.is_readable
-    }
-
-    /// `was_pending` tells a finding that an earlier write left, which only a write of that pool must answer for.
-    pub fn add_edit_findings(
-        &mut self,
-        impacts: &BTreeMap<String, Impact>,
-        was_pending: impl Fn(&str, &Finding) -> bool,
-    ) {
-        let mut left: BTreeMap<&str, &Impact> = impacts.iter().map(|(name, impact)| (name.as_str(), impact)).collect();
-        for checked in &mut self.put {
-            if let Some(impact) = checked.value.as_ref().and_then(|pool| left.remove(pool.name.as_str())) {
-                checked.extend(impact.findings.clone());
-            }
-        }
-        for (name, impact) in left {
-            let news = impact.findings.iter().filter(|finding| !was_pending(name, finding));
-            self.others.entry(name.into()).or_default().extend(news.cloned());
-        }
-    }
-
-    /// Takes findings by the name of a pool that the write puts.
-    pub fn refuse(&mut self, mut refusals: BTreeMap<String, Vec<Finding>>) {
-        for checked in self.put.iter_mut().rev() {
-            if let Some(findings) = checked.value.as_ref().and_then(|pool| refusals.remove(&pool.name)) {
-                checked.extend(findings);
-            }
-        }
-    }
-
-    pub fn outcome(&mut self, impacts: BTreeMap<String, Impact>) -> Outcome {
-        let mut outcome = Outcome { impacts, ..Outcome::default() };
-        outcome.gather(None, std::mem::take(&mut self.settings.report));
-        for (position, checked) in std::mem::take(&mut self.put).into_iter().enumerate() {
-            let name = checked.name().unwrap_or_else(|| format!("put[{position}]"));
-            outcome.gather(Some(&name), checked.report);
-        }
-        for (name, report) in std::mem::take(&mut self.others) {
-            outcome.gather(Some(&name), report);
-        }
-        outcome
-    }
-
-    pub fn into_stack(self) -> Stack {
-        self.stack
     }
 }
 
@@ -198,6 +145,10 @@ pub const STACK_SIZE: Rule = Rule {
     reason: "A stack is checked and rendered whole, and one Terraform state of that size is slow to plan.",
     remedy: "Split the stack.",
     source: "Poolsmith",
-    example: Example::Story("A write that would leave a stack with more than 5,000 pools."),
+    example: Example::Built(|| {
+        let pools = (0..=limits::POOLS_IN_STACK)
+            .map(|number| json!({"name": format!("pool{number}"), "spec": {"node_group_name": null}}));
+        json!({"pools": pools.collect::<Vec<_>>()})
+    }),
     check: Check::Inline,
 };

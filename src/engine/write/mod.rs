@@ -2,67 +2,49 @@
 //!
 //! Pure: the service reads the history, holds the lock, and commits the result.
 
+mod change_set;
 mod destroy_protection;
 mod draft;
-mod guardrails;
-mod merge;
+mod outcome;
 mod returning;
 mod snapshot;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use serde_json::Value;
-
-pub use self::destroy_protection::AllowDestroy;
+pub use self::change_set::{AllowDestroy, ChangeSet, PoolChange, Precondition, Revisions, StackChange};
+use self::destroy_protection::Assessment;
 use self::draft::Draft;
-use self::guardrails::Inspection;
-pub use self::guardrails::{breaches, standalone_breaches};
-pub use self::merge::patched;
-pub use self::returning::note_forgotten;
+pub use self::outcome::Outcome;
+pub use self::returning::{PastImport, pending_impact};
 pub use self::snapshot::{Applied, NewVersion, Origin, PoolAction, Revision, Snapshot};
-use crate::engine::capacity::guardrails::Doubts;
-use crate::engine::check::Checked;
-use crate::engine::impact::Impact;
-use crate::model::{Finding, Pool, Report, Rule, Settings};
+use crate::base::limits;
+use crate::engine::read::Submission;
+use crate::model::{Catalog, Finding, Rule};
 
 pub const RULES: &[&Rule] =
     &[&draft::STACK_SIZE, &returning::RELEASED, &returning::DESTROYED, &returning::ALIAS_IN_USE];
 
 /// What is known of a stack before a write.
 pub struct History<'a> {
+    pub catalog: &'a Catalog,
     pub exists: bool,
     pub stored: &'a Snapshot,
     pub applied: Option<&'a Applied>,
-    /// Each `import_id` that a pool had whose deletion is in the applied revision.
-    pub destroyed_imports: BTreeMap<String, Vec<Value>>,
+    /// Of the pools that the write adopts and whose deletion is in the applied revision.
+    pub past_imports: Vec<PastImport>,
+    /// Each revision that CI has reported, if there are such imports.
+    pub reported: BTreeSet<i64>,
 }
 
-#[derive(Debug, Default)]
-pub struct Proposal {
-    pub put: Vec<Checked<Pool>>,
-    /// A pool to put must not exist yet.
-    pub only_creates: bool,
-    pub delete: Vec<String>,
-    pub release: Vec<String>,
-    pub settings: Option<Checked<Settings>>,
-    pub deletes_stack: bool,
-}
+impl<'a> History<'a> {
+    pub fn new(stored: &'a Snapshot, exists: bool, applied: Option<&'a Applied>, catalog: &'a Catalog) -> Self {
+        Self { catalog, exists, stored, applied, past_imports: Vec::new(), reported: BTreeSet::new() }
+    }
 
-#[derive(Debug, Default)]
-pub struct Outcome {
-    /// For each pool that the write names or affects.
-    pub impacts: BTreeMap<String, Impact>,
-    /// Each names its pool, unless it is about the settings.
-    pub findings: Vec<Finding>,
-    pub findings_truncated: bool,
-}
-
-impl Outcome {
-    fn gather(&mut self, pool: Option<&str>, mut report: Report) {
-        report.settle();
-        self.findings_truncated |= report.is_truncated();
-        let named = report.into_findings().into_iter().map(|finding| Finding { pool: pool.map(Into::into), ..finding });
-        self.findings.extend(named);
+    fn is_release_applied(&self, pool: &str) -> bool {
+        self.applied
+            .zip(self.stored.origins.get(pool))
+            .is_some_and(|(applied, release)| applied.revision >= release.revision)
     }
 }
 
@@ -70,47 +52,61 @@ impl Outcome {
 pub struct Plan {
     /// `None` if the write changes nothing.
     pub revision: Option<Revision>,
+    /// The pools that it puts.
+    pub pools: Vec<String>,
     pub outcome: Outcome,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum Refusal {
-    #[error("There is no pool {0} in this stack.")]
+    NoSuchStack,
     NoSuchPool(String),
-    #[error("The result would be larger than {} MiB.", crate::base::limits::POOL_BYTES >> 20)]
-    TooLarge,
-    #[error("The write breaks a rule.")]
+    /// The precondition does not hold. With the revision that there is, if any.
+    Stale(Option<i64>),
+    /// A patch gives the pool another name.
+    Renamed,
+    TooLarge(String),
     Invalid(Outcome),
-    #[error("{0}")]
-    Conflict(String),
-    #[error("The write would destroy running pools.")]
-    Destructive { pools: Vec<String>, outcome: Outcome },
+    Conflict(Conflict, String),
+    Destructive {
+        pools: Vec<String>,
+        outcome: Outcome,
+    },
 }
 
-/// `now` becomes the `created_at` of new pools.
-pub fn plan(history: &History<'_>, mut proposal: Proposal, allow: &AllowDestroy, now: &str) -> Result<Plan, Refusal> {
-    let mut draft = Draft::new(history, &mut proposal)?;
-    // Impact needs pools that could be read whole.
-    let assessment = draft.is_readable().then(|| destroy_protection::Assessment::new(history, &draft));
-    let impacts = assessment.as_ref().map(|assessment| assessment.impacts(&draft)).unwrap_or_default();
-    if let Some(assessment) = &assessment {
-        draft.add_edit_findings(&impacts, |name, finding| assessment.was_pending(name, finding));
-    }
-    let named: Vec<&str> = draft.named.iter().map(String::as_str).collect();
-    let inspection = Inspection { history, next: &draft.stack, assessment: assessment.as_ref() };
-    let doubts = if assessment.is_some() { Doubts::Refuse } else { Doubts::Skip };
-    let verdict = inspection.verdict(&named, proposal.settings.is_some(), doubts);
-    draft.refuse(verdict.refusals);
-    let mut outcome = draft.outcome(impacts);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conflict {
+    PoolExists,
+    PoolInUse,
+    StackHasPools,
+    ReleaseNotApplied,
+}
+
+/// `submission` is what `changes.read` gave. `now` becomes the `created_at` of new pools.
+pub fn plan(
+    history: &History<'_>,
+    changes: &ChangeSet,
+    mut submission: Submission,
+    now: &str,
+) -> Result<Plan, Refusal> {
+    let draft = Draft::new(history, changes, &mut submission)?;
+    let assessment = submission.is_whole().then(|| Assessment::new(history, &draft));
+    let (mut outcome, standing) = Outcome::of(history, &draft, &submission, assessment.as_ref());
     let Some(assessment) = assessment.filter(|_| !outcome.findings.iter().any(Finding::is_error)) else {
         return Err(Refusal::Invalid(outcome));
     };
-    destroy_protection::conflicts(history, &draft, &proposal)?;
-    let pools = assessment.blocked(&outcome.impacts, allow);
+    draft.check_conflicts(history, changes, &submission)?;
+    let pools = assessment.blocked(&outcome.impacts, &changes.allow_destroy);
     if !pools.is_empty() {
         return Err(Refusal::Destructive { pools, outcome });
     }
-    outcome.findings.splice(0..0, verdict.standing);
-    let revision = Revision::after(history, draft.into_stack(), &proposal, &assessment, now);
-    Ok(Plan { revision, outcome })
+    if draft.stack.memory() > limits::STACK_MEMORY.max(history.stored.stack().memory()) {
+        let most = limits::STACK_MEMORY >> 20;
+        return Err(Refusal::TooLarge(format!(
+            "The stack's pools would take more than {most} MiB of memory. Split it."
+        )));
+    }
+    outcome.findings.splice(0..0, standing);
+    let pools = submission.named_pools().map(|pool| pool.name.clone()).collect();
+    Ok(Plan { revision: Revision::after(history, draft, changes, &assessment, now), pools, outcome })
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::History;
 use crate::base::Pointer;
-use crate::engine::check::KIND;
-use crate::engine::impact::{Impact, Running};
-use crate::model::{Check, Example, Layout, Level, Pool, Report, Rule, Stack};
+use crate::engine::impact::{Impact, Running, compare_stacks};
+use crate::engine::read::KIND;
+use crate::model::{Catalog, Check, Example, Layout, Level, Pool, Report, Rule, Stack};
 
 pub fn check(history: &History<'_>, pool: &mut Pool, report: &mut Report) {
     let stored = history.stored.stack();
@@ -39,9 +39,20 @@ pub fn check(history: &History<'_>, pool: &mut Pool, report: &mut Report) {
     }
 }
 
+/// An `import_id` that a pool had.
+pub struct PastImport {
+    pub pool: String,
+    pub id: serde_json::Value,
+    pub revisions: std::ops::Range<i64>,
+}
+
+/// Only a pool that Terraform did adopt was destroyed with its deletion.
 fn imports_destroyed(history: &History<'_>, pool: &Pool) -> bool {
-    let destroyed = history.destroyed_imports.get(&pool.name).zip(pool.terraform.import_id.as_ref());
-    destroyed.is_some_and(|(ids, id)| ids.contains(id))
+    let mut same = history
+        .past_imports
+        .iter()
+        .filter(|past| past.pool == pool.name && Some(&past.id) == pool.terraform.import_id.as_ref());
+    same.any(|past| history.reported.range(past.revisions.clone()).next().is_some())
 }
 
 fn check_forgotten(applied: &Running, pool: &Pool, report: &mut Report) {
@@ -52,8 +63,11 @@ fn check_forgotten(applied: &Running, pool: &Pool, report: &mut Report) {
     }
 }
 
+/// What applying `target` would do.
+///
 /// A pool can come back while its release is being applied. No write could know then that it needs an import.
-pub fn note_forgotten(applied: &Running, target: &Stack, impacts: &mut BTreeMap<String, Impact>) {
+pub fn pending_impact(applied: &Running, target: &Stack, catalog: &Catalog) -> BTreeMap<String, Impact> {
+    let mut impacts = compare_stacks(applied, target, catalog);
     for pool in applied.stack.released.keys().filter_map(|name| target.pools.get(name)) {
         let mut report = Report::waiving(&pool.waive);
         check_forgotten(applied, pool, &mut report);
@@ -61,6 +75,7 @@ pub fn note_forgotten(applied: &Running, target: &Stack, impacts: &mut BTreeMap<
             impact.findings.extend(report.into_findings());
         }
     }
+    impacts
 }
 
 pub const RELEASED: Rule = Rule {
@@ -69,9 +84,7 @@ pub const RELEASED: Rule = Rule {
     reason: "Once a release is applied the pool runs outside Terraform's state, so without an import Terraform would make a second one.",
     remedy: "Add terraform.import_id. If the pool no longer runs, waive this rule.",
     source: "Terraform language: removed and import blocks",
-    example: Example::Story(
-        "Release a pool, report that revision applied, and put the pool back without an import_id.",
-    ),
+    example: Example::History(r#"[{"put": {}}, {"release": "general"}, "apply", {"put": {}}]"#),
     check: Check::Inline,
 };
 
@@ -81,7 +94,10 @@ pub const DESTROYED: Rule = Rule {
     reason: "Terraform fails a plan that imports a pool that no longer exists.",
     remedy: "Nothing, unless a pool with that ID runs again. Then waive this rule.",
     source: "Terraform language: import blocks",
-    example: Example::Story("Delete an adopted pool, report that revision applied, and roll the pool back."),
+    example: Example::History(
+        r#"[{"put": {"terraform": {"import_id": "a:b"}}}, "apply", {"delete": "general"}, "apply",
+            {"put": {"terraform": {"import_id": "a:b"}}}]"#,
+    ),
     check: Check::Inline,
 };
 
@@ -91,7 +107,10 @@ pub const ALIAS_IN_USE: Rule = Rule {
     reason: "Terraform needs a pool's provider configuration to destroy or forget it.",
     remedy: "Apply the stack and report it, then remove the alias.",
     source: "Terraform language: provider configuration",
-    example: Example::Story("Delete the last pool of an alias, and remove the alias before the deletion is applied."),
+    example: Example::History(
+        r#"[{"settings": {"providers": {"aws": {"aliases": {"west": {}}}}}}, {"put": {"terraform": {"provider": "aws.west"}}},
+            "apply", {"delete": "general"}, {"settings": {}}]"#,
+    ),
     check: Check::Inline,
 };
 

@@ -8,9 +8,11 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::destroy_protection::Assessment;
-use super::{History, Proposal};
+use super::draft::{Draft, Fate};
+use super::{ChangeSet, History};
+use crate::engine::check::{StackContext, check};
 use crate::engine::impact::{Running, compare_stacks};
-use crate::model::{Pool, Stack};
+use crate::model::{Catalog, Pool, Report, Stack};
 
 /// The default is revision 0, at which nothing exists.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +37,14 @@ impl Snapshot {
         &self.running.stack
     }
 
+    /// The findings of its pools under today's rules. They all count as running, as a write let them through.
+    pub fn findings(&self, only: Option<&[String]>, catalog: &Catalog) -> BTreeMap<String, Report> {
+        let kept = self.running.live.iter().map(|(name, live)| (name.clone(), vec![Value::clone(live)])).collect();
+        let mut reports = check(self.stack(), &StackContext { kept, only, ..StackContext::new(catalog) }).stored;
+        reports.values_mut().for_each(Report::excuse_running_pool);
+        reports
+    }
+
     pub fn pool(&self, name: &str) -> Option<(&Pool, &Origin)> {
         Some((self.stack().pools.get(name)?, self.origins.get(name)?))
     }
@@ -49,12 +59,12 @@ pub struct Applied {
 
 impl Applied {
     /// What runs once `snapshot` is applied on top of `previous`.
-    pub fn after(previous: Option<&Self>, snapshot: &Snapshot) -> Self {
+    pub fn after(previous: Option<&Self>, snapshot: &Snapshot, catalog: &Catalog) -> Self {
         let stack = snapshot.stack();
         let live = previous.map_or_else(
             || snapshot.running.live.clone(),
             |previous| {
-                let impacts = compare_stacks(&previous.running, stack);
+                let impacts = compare_stacks(&previous.running, stack, catalog);
                 let kept = |pool: &Arc<Pool>| Some((pool.name.clone(), previous.running.kept(pool, &impacts)?.into()));
                 stack.pools.values().filter_map(kept).collect()
             },
@@ -99,19 +109,19 @@ pub struct Revision {
 }
 
 impl Revision {
-    /// The revision that leads to `next`, if that differs from what is stored.
+    /// The revision that leads to the draft, if that differs from what is stored.
     pub(super) fn after(
         history: &History<'_>,
-        next: Stack,
-        proposal: &Proposal,
+        Draft { stack: next, fates }: Draft,
+        changes: &ChangeSet,
         assessment: &Assessment<'_>,
         now: &str,
     ) -> Option<Self> {
-        let stored = history.stored;
-        let versions = new_versions(stored, &next, assessment, now);
+        let (stored, deletes_stack) = (history.stored, changes.deletes_stack());
+        let versions = new_versions(stored, &next, &fates, assessment, now);
         let changes_settings = next.settings != stored.stack().settings;
-        let writes_settings = proposal.settings.is_some() && (changes_settings || !history.exists);
-        if versions.is_empty() && !writes_settings && !proposal.deletes_stack {
+        let writes_settings = changes.stack.is_some() && !deletes_stack && (changes_settings || !history.exists);
+        if versions.is_empty() && !writes_settings && !deletes_stack {
             return None;
         }
         let revision = stored.revision + 1;
@@ -127,32 +137,39 @@ impl Revision {
         }
         let settings_revision = if changes_settings || revision == 1 { revision } else { stored.settings_revision };
         let snapshot = Snapshot { revision, settings_revision, running: Running { stack: next, live }, origins };
-        Some(Self { snapshot: snapshot.into(), versions, writes_settings, deletes_stack: proposal.deletes_stack })
+        Some(Self { snapshot: snapshot.into(), versions, writes_settings, deletes_stack })
     }
 }
 
-fn new_versions(stored: &Snapshot, next: &Stack, assessment: &Assessment<'_>, now: &str) -> Vec<NewVersion> {
+fn new_versions(
+    stored: &Snapshot,
+    next: &Stack,
+    fates: &BTreeMap<String, Fate>,
+    assessment: &Assessment<'_>,
+    now: &str,
+) -> Vec<NewVersion> {
     let old = stored.stack();
     let version = |action, pool: &Arc<Pool>, live| {
         let origin = stored.origins.get(&pool.name).filter(|_| action != PoolAction::Create);
         let created_at = origin.map_or(now, |origin| &origin.created_at).to_owned();
         NewVersion { action, pool: pool.clone(), live, created_at }
     };
-    let mut versions = Vec::new();
-    for (name, pool) in &next.pools {
-        let action = match old.pools.get(name) {
-            Some(same) if Arc::ptr_eq(same, pool) => continue,
-            Some(_) => PoolAction::Update,
-            None => PoolAction::Create,
-        };
-        versions.push(version(action, pool, assessment.assumed.kept(pool, &assessment.from_stored).map(Arc::new)));
-    }
-    for (name, pool) in old.pools.iter().chain(&old.released).filter(|(name, _)| !next.pools.contains_key(*name)) {
-        match (old.released.contains_key(name), next.released.contains_key(name)) {
-            (true, true) => {}
-            (false, true) => versions.push(version(PoolAction::Release, pool, stored.running.live.get(name).cloned())),
-            (_, false) => versions.push(version(PoolAction::Delete, pool, None)),
-        }
-    }
+    let changed = fates
+        .iter()
+        .filter_map(|(name, fate)| if let Fate::Changed(action) = fate { Some((name, *action)) } else { None });
+    let mut versions: Vec<_> = changed
+        .map(|(name, action)| match (action, next.pools.get(name)) {
+            (_, Some(pool)) => {
+                version(action, pool, assessment.assumed.kept(pool, &assessment.from_stored).map(Arc::new))
+            }
+            (PoolAction::Release, _) => version(action, &old.pools[name], stored.running.live.get(name).cloned()),
+            _ => version(action, &old.pools[name], None),
+        })
+        .collect();
+    versions.sort_by_key(|version| !version.action.keeps_pool());
+    // A deleted stack drops its releases.
+    let dropped =
+        old.released.values().filter(|pool| !next.released.contains_key(&pool.name) && !fates.contains_key(&pool.name));
+    versions.extend(dropped.map(|pool| version(PoolAction::Delete, pool, None)));
     versions
 }

@@ -32,7 +32,7 @@ impl Pool {
         let mut uses = find_uses(&self.spec, Some(self.kind.spec()), &Pointer::new("/spec"));
         if self.terraform != super::Terraform::default() {
             let terraform = serde_json::to_value(&self.terraform).unwrap_or_default();
-            uses.extend(find_uses(&terraform, super::FIELDS.find("terraform"), &Pointer::new("/terraform")));
+            uses.extend(find_uses(&terraform, super::POOL_SCHEMA.find("terraform"), &Pointer::new("/terraform")));
         }
         uses
     }

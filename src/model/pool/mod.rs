@@ -5,20 +5,19 @@ mod terraform;
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, Error};
 use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use self::expressions::{Use, find_uses};
-pub use self::terraform::{Condition, IgnoreChanges, Lifecycle, Terraform};
+pub use self::terraform::{IgnoreChanges, Terraform};
 use crate::base::expr::Target;
-use crate::base::{Address, Pointer};
-use crate::catalog::clouds;
-use crate::catalog::clouds::Provider;
-use crate::model::{Argument, Kind, Operation, SpecValue, load_arguments};
+use crate::base::{Address, Document, Pointer};
+use crate::model::{Argument, Catalog, Kind, Operation, Provider, SpecValue, load_arguments};
 
 /// One Terraform resource or data source.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Pool {
     /// The Terraform resource name.
     pub name: String,
@@ -40,7 +39,7 @@ pub struct Pool {
 }
 
 /// The description of a pool's fields.
-pub static FIELDS: LazyLock<Argument> = LazyLock::new(|| {
+pub static POOL_SCHEMA: LazyLock<Argument> = LazyLock::new(|| {
     let mut fields: Argument = serde_saphyr::from_str(include_str!("fields.yaml")).expect("compiled in and tested");
     fields.name = "a pool".into();
     load_arguments(&mut fields, None).expect("there are no shapes to disagree with");
@@ -48,6 +47,33 @@ pub static FIELDS: LazyLock<Argument> = LazyLock::new(|| {
 });
 
 impl Pool {
+    /// Takes the normal form, as `Serialize` writes it.
+    pub fn decode(mut fields: Value, catalog: &Catalog) -> serde_json::Result<Self> {
+        fn take<T: DeserializeOwned + Default>(fields: &mut Value, name: &str) -> serde_json::Result<T> {
+            fields.get_mut(name).map_or_else(|| Ok(T::default()), |field| serde_json::from_value(field.take()))
+        }
+        let kind: String = take(&mut fields, "kind")?;
+        Ok(Self {
+            name: take(&mut fields, "name")?,
+            kind: catalog.kind(&kind).ok_or_else(|| Error::custom(format!("there is no kind {kind}")))?,
+            description: take(&mut fields, "description")?,
+            spec: fields["spec"].take(),
+            terraform: take(&mut fields, "terraform")?,
+            autoscaler_owns_size: take(&mut fields, "autoscaler_owns_size")?,
+            waive: take(&mut fields, "waive")?,
+        })
+    }
+
+    /// As input that gives this pool.
+    pub fn to_document(&self) -> Document {
+        serde_json::to_value(self).unwrap_or_default().into()
+    }
+
+    /// It has an `import_id` or a `moved_from`, so it may be running already.
+    pub fn adopts(&self) -> bool {
+        self.terraform.import_id.is_some() || !self.terraform.moved_from.is_empty()
+    }
+
     pub fn spec(&self) -> SpecValue<'_> {
         SpecValue::root(&self.spec, self.kind.spec())
     }
@@ -65,7 +91,7 @@ impl Pool {
     pub fn provider(&self) -> (&'static Provider, Option<&str>) {
         let chosen = self.terraform.provider.as_deref().unwrap_or_default();
         let (name, alias) = chosen.split_once('.').map_or((chosen, None), |(name, alias)| (name, Some(alias)));
-        (clouds::provider(name).unwrap_or(self.kind.provider), alias)
+        (self.kind.provider.beta.filter(|beta| beta.name == name).unwrap_or(self.kind.provider), alias)
     }
 
     /// How many resources `count` or `for_each` make of it, if that can be told.

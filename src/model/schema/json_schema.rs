@@ -7,10 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::{Argument, Element, Nesting, Presence};
 use crate::base::{DYNAMIC, EXPR};
+use crate::model::Catalog;
 
 /// The schema of an object that holds `block`'s arguments. It has no `$ref`, so it can stand anywhere.
-pub fn json_schema(block: &Argument) -> Value {
-    let properties: Map<String, Value> = block.inputs().map(|child| (child.name.clone(), property(child))).collect();
+pub fn json_schema(block: &Argument, catalog: &Catalog) -> Value {
+    let properties: Map<String, Value> =
+        block.inputs().map(|child| (child.name.clone(), property(child, catalog))).collect();
     let required = block.inputs().filter(|child| child.presence == Presence::Required).map(|child| &*child.name);
     let mut schema = json!({"type": "object", "properties": properties, "additionalProperties": false});
     let required: Vec<&str> = required.collect();
@@ -20,11 +22,15 @@ pub fn json_schema(block: &Argument) -> Value {
     schema
 }
 
-fn property(argument: &Argument) -> Value {
+fn property(argument: &Argument, catalog: &Catalog) -> Value {
     let mut schema = match argument.ty.nesting {
-        Nesting::One => element(argument),
-        Nesting::Map => collection(argument, json!({"type": "object", "additionalProperties": element(argument)})),
-        Nesting::List | Nesting::Set => collection(argument, json!({"type": "array", "items": element(argument)})),
+        Nesting::One => element(argument, catalog),
+        Nesting::Map => {
+            collection(argument, json!({"type": "object", "additionalProperties": element(argument, catalog)}))
+        }
+        Nesting::List | Nesting::Set => {
+            collection(argument, json!({"type": "array", "items": element(argument, catalog)}))
+        }
     };
     if let Some(keyword) = &argument.keyword {
         schema = json!({"anyOf": [schema, {"type": "string", "enum": [keyword]}]});
@@ -44,20 +50,19 @@ fn collection(argument: &Argument, schema: Value) -> Value {
     if argument.literal || argument.is_block() { schema } else { json!({"anyOf": [schema, expression()]}) }
 }
 
-fn element(argument: &Argument) -> Value {
+fn element(argument: &Argument, catalog: &Catalog) -> Value {
     let (mut schema, alternative) = match argument.ty.element {
         Element::Any => return json!({}),
         Element::String if argument.sensitive && !argument.literal => return expression(),
-        Element::Block => (json_schema(argument), dynamic()),
+        Element::Block => (json_schema(argument, catalog), dynamic()),
         Element::String => (json!({"type": "string"}), expression()),
         Element::Bool => (json!({"type": "boolean"}), expression()),
         Element::Number => (json!({"type": if argument.fractional { "number" } else { "integer" }}), expression()),
     };
-    let certain = argument.checks.iter().filter(|limits| {
-        let is_error =
-            !limits.warning && limits.rule.is_none_or(|rule| rule.level != crate::model::rule::Level::Warning);
-        is_error && !(limits.keys || limits.or_zero || limits.ignore_case)
-    });
+    let certain = argument
+        .checks
+        .iter()
+        .filter(|limits| !(limits.only_warn(catalog) || limits.keys || limits.or_zero || limits.ignore_case));
     for limits in certain {
         let keywords = [
             ("enum", (!limits.values.is_empty()).then(|| limits.values.clone().into())),

@@ -1,18 +1,17 @@
 use std::sync::OnceLock;
 
 use regex::Regex;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::{Rule, rule};
+use crate::model::{Catalog, Level, Rule};
 
 /// One entry of an argument's `checks`: limits that hold under one rule.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// Without it, each limit reports under its general rule. A `Check::Value` rule also runs its code here.
-    #[serde(deserialize_with = "rule_by_id")]
-    pub rule: Option<&'static Rule>,
+    /// A rule's id. Without it, each limit reports under its general rule. A `Check::Value` rule also runs its code here.
+    pub rule: Option<String>,
     /// A warning, whatever the rule's level.
     pub warning: bool,
     /// A sentence to add to the message.
@@ -35,6 +34,7 @@ pub struct Limits {
     /// Completes "… must be" for `pattern`.
     pub expect: Option<String>,
 
+    pub format: Option<TextFormat>,
     pub min_items: Option<usize>,
     pub max_items: Option<usize>,
 
@@ -45,9 +45,24 @@ pub struct Limits {
     pub all_or_none_of: Vec<String>,
 }
 
-fn rule_by_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'static Rule>, D::Error> {
-    let id = String::deserialize(deserializer)?;
-    rule::find(&id).map(Some).ok_or_else(|| serde::de::Error::custom(format!("there is no rule {id}")))
+impl Limits {
+    pub fn rule(&self, catalog: &Catalog) -> Option<&'static Rule> {
+        catalog.rule(self.rule.as_ref()?)
+    }
+
+    pub fn only_warn(&self, catalog: &Catalog) -> bool {
+        self.warning || self.rule(catalog).is_some_and(|rule| rule.level == Level::Warning)
+    }
+}
+
+/// A form of text that takes more than a pattern to check.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TextFormat {
+    /// As Go writes it.
+    Duration,
+    /// Of a Kubernetes label or taint.
+    LabelKey,
 }
 
 /// Compiled on first use, so that a command that reads one pool does not pay for them all.
@@ -57,6 +72,12 @@ pub struct Pattern {
     source: String,
     #[serde(skip)]
     compiled: OnceLock<Regex>,
+}
+
+impl From<String> for Pattern {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
 }
 
 impl Pattern {

@@ -14,10 +14,10 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use self::json_schema::json_schema;
-pub use self::limits::Limits;
+pub use self::limits::{Limits, TextFormat};
 pub use self::load::load_arguments;
 pub use self::types::{Element, Nesting, Type};
-use crate::base::Pointer;
+use crate::base::{Pointer, closest, suggest};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -132,6 +132,20 @@ impl Argument {
     /// The arguments that can be set.
     pub fn inputs(&self) -> impl Iterator<Item = &Self> {
         self.arguments.values().filter(|argument| argument.presence != Presence::Output)
+    }
+
+    /// The argument that `name` is a misspelling or an older name of.
+    pub fn meant_by(&self, name: &str) -> Option<&Self> {
+        let squashed = suggest::squash(name);
+        let renamed =
+            self.inputs().find(|argument| argument.aliases.iter().any(|alias| suggest::squash(alias) == squashed));
+        renamed.or_else(|| self.arguments.get(closest(name, self.inputs().map(|argument| argument.name.as_str()))?))
+    }
+
+    /// The only argument of that name further down.
+    pub fn nested(&self, name: &str) -> Option<&Self> {
+        let mut namesakes = self.descendants().into_iter().filter(|argument| argument.name == name);
+        namesakes.next().filter(|_| namesakes.next().is_none())
     }
 
     pub fn label(&self) -> String {

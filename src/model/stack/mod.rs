@@ -1,19 +1,18 @@
 //! The pools that share one Terraform state, as they stand at one revision.
 
+mod guardrails;
 mod settings;
 mod variables;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
-
-pub use self::settings::{Layout, ProviderSettings, SETTINGS, Settings, Variable};
+pub use self::guardrails::Guardrails;
+pub use self::settings::{Layout, ProviderSettings, Settings, Variable};
 pub use self::variables::{Usage, variable_usage};
 use crate::base::Reference;
-use crate::catalog::clouds;
-use crate::model::{Pool, Use};
+use crate::base::input::measure;
+use crate::model::{Catalog, Pool};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stack {
@@ -28,16 +27,20 @@ pub struct Stack {
 
 impl Stack {
     /// A stack that is stored nowhere.
-    pub fn new(pools: impl IntoIterator<Item = Pool>, settings: Settings) -> Self {
-        let pools = pools.into_iter().map(|pool| (pool.name.clone(), Arc::new(pool))).collect();
+    pub fn new(pools: impl IntoIterator<Item = impl Into<Arc<Pool>>>, settings: Settings, catalog: &Catalog) -> Self {
+        let pools = pools.into_iter().map(Into::into).map(|pool: Arc<Pool>| (pool.name.clone(), pool)).collect();
         let mut stack = Self { settings, pools, ..Self::default() };
-        stack.note_providers();
+        stack.note_providers(catalog);
         stack
     }
 
     /// The same, and it declares whichever aliases its pools use.
-    pub fn standalone(pools: impl IntoIterator<Item = Pool>, settings: Settings) -> Self {
-        let mut stack = Self::new(pools, settings);
+    pub fn standalone(
+        pools: impl IntoIterator<Item = impl Into<Arc<Pool>>>,
+        settings: Settings,
+        catalog: &Catalog,
+    ) -> Self {
+        let mut stack = Self::new(pools, settings, catalog);
         for (provider, alias) in stack.pools.values().map(|pool| pool.provider()) {
             if let Some(alias) = alias {
                 let aliases = &mut stack.settings.providers.entry(provider.name.into()).or_default().aliases;
@@ -48,17 +51,22 @@ impl Stack {
     }
 
     /// One pool of a stored stack, with only the provider configurations that it needs.
-    pub fn of_one(pool: Pool, mut settings: Settings, mut constraints: BTreeMap<String, String>) -> Self {
+    pub fn of_one(
+        pool: Pool,
+        mut settings: Settings,
+        mut constraints: BTreeMap<String, String>,
+        catalog: &Catalog,
+    ) -> Self {
         let (provider, alias) = pool.provider();
         constraints.retain(|name, _| name == provider.name);
         settings.providers.retain(|name, _| name == provider.name);
         settings.providers.values_mut().for_each(|own| own.aliases.retain(|name, _| Some(name.as_str()) == alias));
-        Self { constraints, ..Self::standalone([pool], settings) }
+        Self { constraints, ..Self::standalone([pool], settings, catalog) }
     }
 
     /// Records the providers that the pools and settings now use.
-    pub fn note_providers(&mut self) {
-        let of_settings = self.settings.providers.keys().filter_map(|name| clouds::provider(name));
+    pub fn note_providers(&mut self, catalog: &Catalog) {
+        let of_settings = self.settings.providers.keys().filter_map(|name| catalog.provider(name));
         for provider in self.pools.values().map(|pool| pool.provider().0).chain(of_settings) {
             if !self.constraints.contains_key(provider.name) {
                 self.constraints.insert(provider.name.into(), provider.constraint.into());
@@ -66,23 +74,16 @@ impl Stack {
         }
     }
 
-    /// Each pool with its expressions.
-    pub fn uses(&self) -> Vec<(&Pool, Vec<Use>)> {
-        self.pools.values().map(|pool| (&**pool, pool.uses())).collect()
+    /// It has no pool and no `removed` block, so applying it destroys all that the state has.
+    pub fn is_empty(&self) -> bool {
+        self.pools.is_empty() && self.released.is_empty()
     }
 
-    /// The pools, each after those that it depends on. Pools that wait for each other come as one group.
-    pub fn dependency_order(&self, uses: &[(&Pool, Vec<Use>)]) -> Vec<Vec<&Pool>> {
-        let mut graph = DiGraphMap::<&str, (), foldhash::fast::RandomState>::default();
-        for (pool, uses) in uses {
-            graph.add_node(&pool.name);
-            for (_, reference) in pool.dependencies_given(uses) {
-                if let Some((other, _)) = self.resolve(&reference) {
-                    graph.add_edge(&pool.name, &other.name, ());
-                }
-            }
-        }
-        kosaraju_scc(&graph).iter().map(|group| group.iter().map(|name| &*self.pools[*name]).collect()).collect()
+    /// Roughly the bytes of memory that it takes.
+    pub fn memory(&self) -> usize {
+        const AROUND_A_SPEC: usize = 2048;
+        let pools = self.pools.values().chain(self.released.values());
+        AROUND_A_SPEC + pools.map(|pool| AROUND_A_SPEC + pool.description.len() + measure(&pool.spec).0).sum::<usize>()
     }
 
     /// The pool that a reference reads, and the attributes that it reads from it.

@@ -1,14 +1,11 @@
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::base::Pointer;
-use crate::catalog::clouds::{PROVIDERS, Provider};
-use crate::engine::capacity::Guardrails;
-use crate::model::{Argument, Effect, Element, Limits, Nesting, Type, Use, find_uses, load_arguments};
+use crate::model::{Catalog, Guardrails, Provider, Use, find_uses};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -24,7 +21,7 @@ pub struct Settings {
     pub guardrails: Guardrails,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// For a folder of its own.
@@ -63,50 +60,9 @@ pub struct Variable {
     pub sensitive: Option<bool>,
 }
 
-/// The description of a stack's settings.
-pub static SETTINGS: LazyLock<Argument> = LazyLock::new(|| {
-    let mut settings: Argument = serde_saphyr::from_str(include_str!("settings.yaml")).expect("compiled in and tested");
-    settings.name = "a stack's settings".into();
-    let providers = PROVIDERS.iter().map(|provider| (provider.name.to_owned(), describe(provider)));
-    settings.arguments["providers"].arguments = providers.collect();
-    load_arguments(&mut settings, None).expect("there are no shapes to disagree with");
-    settings
-});
-
-fn describe(provider: &Provider) -> Argument {
-    let config = |nesting, help: &str| Argument {
-        ty: Type { nesting, element: Element::Block },
-        help: help.into(),
-        edit: Some(Effect::None),
-        arguments: serde_saphyr::from_str(provider.settings).expect("compiled in and tested"),
-        ..Argument::default()
-    };
-    let version = Argument {
-        ty: Type::one(Element::String),
-        help: "Which versions of the provider to accept.".into(),
-        literal: true,
-        default: Some(provider.constraint.into()),
-        checks: vec![Limits { rule: crate::model::rule::find("version-constraint"), ..Limits::default() }],
-        ..Argument::default()
-    };
-    let arguments = [
-        ("version", version),
-        ("config", config(Nesting::One, "Plain settings: no credentials and no endpoints.")),
-        ("aliases", config(Nesting::Map, "Further configurations, for pools that choose one by name.")),
-    ];
-    let arguments = arguments.into_iter().map(|(name, argument)| (name.to_owned(), argument)).collect();
-    let (label, help) = (Some(provider.name.into()), format!("The provider {}.", provider.source));
-    Argument { label, help, arguments, ..Argument::default() }
-}
-
 impl Settings {
     pub fn is_protected(&self, has_been_applied: bool) -> bool {
         self.protected.unwrap_or(has_been_applied)
-    }
-
-    /// The description of what a provider's block may hold.
-    pub fn describe_config(provider: &Provider) -> &'static Argument {
-        &SETTINGS.arguments["providers"].arguments[provider.name].arguments["config"]
     }
 
     pub fn config(&self, provider: &Provider, alias: Option<&str>) -> Option<&Value> {
@@ -115,11 +71,11 @@ impl Settings {
     }
 
     /// The expressions in the provider settings.
-    pub fn uses(&self) -> Vec<Use> {
+    pub fn uses(&self, catalog: &Catalog) -> Vec<Use> {
         if self.providers.is_empty() {
             return Vec::new();
         }
         let providers = serde_json::to_value(&self.providers).unwrap_or_default();
-        find_uses(&providers, SETTINGS.find("providers"), &Pointer::new("/providers"))
+        find_uses(&providers, catalog.settings_schema().find("providers"), &Pointer::new("/providers"))
     }
 }

@@ -46,7 +46,7 @@ arguments:
       required_labels:
         <<: *names
         help: Keys of the Kubernetes labels that every pool must give a value.
-        checks: [{ rule: setting-value, max_items: 200 }, { rule: key-syntax }]
+        checks: [{ rule: setting-value, max_items: 200 }, { rule: key-syntax, format: label_key }]
       allow_spot: { type: bool, default: true, help: Whether pools may use spot machines. }
       allow_public_ip: { type: bool, default: true, label: Allow public IP, help: Whether pools may ask for public addresses. }
       allow_adopt: { type: bool, default: true, help: Whether pools may have import_id or moved_from. }

@@ -5,15 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::extract::{MatchedPath, Request};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::extract::Request;
+use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use http_body_util::BodyExt;
 
 use super::pace::Pace;
-use super::{App, Problem};
-use crate::base::limits::{BATCH_BYTES, POOL_BYTES};
+use super::routes::{Class, Route};
+use super::{App, Code, Problem};
+use crate::base::limits::{BATCH_BYTES, PAGE_BYTES, POOL_BYTES};
 use crate::server::service::{Error, MemoryBudget, Permit};
 
 /// A body below this needs no permit, and handing it to another thread costs more than reading it.
@@ -21,8 +22,6 @@ pub const SMALL_BYTES: usize = 16 << 10;
 const SMALL_REPLY_BYTES: usize = 128 << 10;
 /// What a small YAML body counts as if it may have aliases.
 const ALIASED_BYTES: usize = POOL_BYTES / 2;
-/// The lists whose items can be large.
-const LISTS: [&str; 4] = ["/v1/pools", "/v1/stacks", "/v1/stacks/{stack}/pools", "/v1/events"];
 
 /// In bytes of body. Parsed and checked, a body takes tens of times as much, so less is worked on than is held.
 struct Lane {
@@ -42,7 +41,7 @@ impl Default for Admission {
         Self {
             pools: Lane { held: MemoryBudget::new(64 * POOL_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
             batches: Lane { held: MemoryBudget::new(3 * BATCH_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
-            lists: MemoryBudget::new(8),
+            lists: MemoryBudget::new(8 * PAGE_BYTES),
             replies: MemoryBudget::new(128 << 20),
         }
     }
@@ -58,15 +57,13 @@ impl Admission {
 #[derive(Clone, Default)]
 struct Taken(Arc<Mutex<Vec<Permit>>>);
 
-pub async fn run(app: &App, mut request: Request, next: Next) -> Result<Response, Problem> {
-    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
-    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
-    let is_write = !is_read && (route.starts_with("/v1/stacks") || route.starts_with("/v1/tokens"));
-    let is_list = is_read && LISTS.contains(&route);
-    let response = if is_read && !is_list {
+pub async fn run(app: &App, route: Route, mut request: Request, next: Next) -> Result<Response, Problem> {
+    let response = if route.class == Class::Read {
         next.run(request).await
     } else {
-        let list = if is_list { Some(app.admission.lists.wait_for(1).await?) } else { None };
+        let list =
+            if route.class == Class::List { Some(app.admission.lists.wait_for(PAGE_BYTES).await?) } else { None };
+        request.extensions_mut().insert(route.class);
         let taken = Taken::default();
         request.extensions_mut().insert(taken.clone());
         // A task of its own, as work on another thread goes on if the client leaves, and so must keep its room.
@@ -83,7 +80,7 @@ pub async fn run(app: &App, mut request: Request, next: Next) -> Result<Response
     match app.admission.replies.take(bytes) {
         Ok(permit) => keep_until_sent(response, permit).await,
         // What has been stored must be told.
-        Err(_) if is_write && response.status().is_success() => Ok(response),
+        Err(_) if route.class == Class::Write && response.status().is_success() => Ok(response),
         Err(busy) => Err(busy.into()),
     }
 }
@@ -134,7 +131,7 @@ pub async fn receive(app: &App, request: Request, limit: usize) -> Result<Bytes,
         flag.store(true, Ordering::Relaxed);
     }
     // Locals and dynamic blocks make a small file to import large.
-    let is_import = head.extensions.get::<MatchedPath>().is_some_and(|route| route.as_str() == "/v1/import");
+    let is_import = head.extensions.get() == Some(&Class::Import);
     let weight = if is_import || may_have_aliases(&bytes) { bytes.len().max(ALIASED_BYTES) } else { bytes.len() };
     if weight >= SMALL_BYTES {
         let permit = app.admission.lane(weight).worked_on.wait_for(weight).await?;
@@ -157,7 +154,7 @@ async fn read(app: &App, mut body: Body, limit: usize) -> Result<(Bytes, Option<
         let needed = announced.max(bytes.len() + chunk.len());
         if needed > limit {
             let detail = format!("This route takes at most {} MiB.", limit >> 20);
-            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail));
+            return Err(Problem::new(Code::TooLarge, detail));
         }
         if needed > reserved {
             // A body that comes in chunks may grow to the most that its lane takes.
@@ -171,7 +168,7 @@ async fn read(app: &App, mut body: Body, limit: usize) -> Result<(Bytes, Option<
             Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
             Ok(None) => return Ok((bytes.into(), held)),
             Ok(Some(Err(_))) => return Err(Problem::bad_request("The body did not arrive whole.")),
-            Err(_) => return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "The body took too long to arrive.")),
+            Err(_) => return Err(Problem::new(Code::Timeout, "The body took too long to arrive.")),
         };
     }
 }

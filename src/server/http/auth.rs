@@ -1,34 +1,60 @@
-//! Finds out who is calling, and holds each handler to a role and to the caller's stacks.
+//! Stands before each route that needs a token, and holds the caller to what the route declares.
 
-use std::marker::PhantomData;
-use std::ops::Deref;
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, RawPathParams, Request, State};
-use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::extract::{RawPathParams, Request, State};
+use axum::http::{HeaderValue, Method, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, RequestExt};
 
-use super::{App, Problem, admission, observe};
-use crate::server::auth::{Caller, Role, Secret};
+use super::routes::{Route, Scope};
+use super::{App, Code, Problem, admission, observe};
+use crate::base::quoted;
+use crate::model::stack;
+use crate::server::auth::{Caller, Secret};
+use crate::server::service::Error;
 
-/// Stands before every route that needs a token.
-pub async fn guard(State(app): State<App>, mut request: Request, next: Next) -> Result<Response, Problem> {
-    let (caller, method) = (authenticate(&app, bearer(&request)?).await?, request.method().clone());
-    let mut response = match app.rate.as_ref().zip(app.limits.rate) {
-        Some((limiter, rate)) if limiter.check_key(&caller.id).is_err() => {
-            let detail = format!("This token is over its limit of requests a second, which is {rate}.");
-            Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).into_response()
-        }
-        _ => {
-            request.extensions_mut().insert(caller.clone());
-            admission::run(&app, request, next).await.into_response()
-        }
+pub type Authenticated = Extension<Arc<Caller>>;
+
+pub async fn guard(
+    State((app, route)): State<(App, Route)>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let (secret, method) = (bearer(&request)?, request.method().clone());
+    let caller = app.authenticate(&secret).await?;
+    let caller =
+        caller.ok_or_else(|| Problem::new(Code::Unauthenticated, "The token is unknown, revoked or expired."))?;
+    let mut response = match allow(&app, route, &caller, &mut request).await {
+        Ok(()) => admission::run(&app, route, request, next).await.into_response(),
+        Err(problem) => problem.into_response(),
     };
     response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
     observe::attribute(&mut response, &method, caller);
     Ok(response)
+}
+
+async fn allow(app: &App, route: Route, caller: &Arc<Caller>, request: &mut Request) -> Result<(), Problem> {
+    if let Some((limiter, rate)) = app.rate.as_ref().zip(app.limits.rate)
+        && limiter.check_key(&caller.id).is_err()
+    {
+        return Err(Problem::new(
+            Code::RateLimited,
+            format!("This token is over its limit of requests a second, which is {rate}."),
+        ));
+    }
+    let path =
+        request.extract_parts::<RawPathParams>().await.map_err(|cause| Problem::bad_request(cause.body_text()))?;
+    let stack = path.iter().next().filter(|_| route.scope == Scope::Stack).map(|(_, name)| name);
+    caller.may(route.permission, stack).map_err(Error::from)?;
+    if let Some(name) = stack.filter(|name| !stack::is_valid_name(name)) {
+        let detail = format!("{} cannot be a stack. {}", quoted(name), stack::NAME_FORM);
+        let would_create = matches!(*request.method(), Method::PUT | Method::POST);
+        return Err(if would_create { Problem::invalid(detail) } else { Problem::not_found(detail) });
+    }
+    request.extensions_mut().insert(caller.clone());
+    Ok(())
 }
 
 fn bearer(request: &Request) -> Result<Secret, Problem> {
@@ -37,60 +63,5 @@ fn bearer(request: &Request) -> Result<Secret, Problem> {
     credentials
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| Secret::new(token.trim()))
-        .ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "Send a token as `Authorization: Bearer TOKEN`."))
-}
-
-async fn authenticate(app: &App, secret: Secret) -> Result<Arc<Caller>, Problem> {
-    let caller = app.authenticate(&secret).await?;
-    caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "The token is unknown, revoked or expired."))
-}
-
-pub trait Needs {
-    const ROLE: Role;
-}
-
-macro_rules! roles {
-    ($($role:ident),*) => {$(
-        pub struct $role;
-
-        impl Needs for $role {
-            const ROLE: Role = Role::$role;
-        }
-    )*};
-}
-
-roles!(Reader, Deployer, Editor, Admin);
-
-/// A caller who has at least the role `R`, and whose token covers the `{stack}` of the path, if there is one.
-pub struct As<R>(Arc<Caller>, PhantomData<R>);
-
-impl<R> Deref for As<R> {
-    type Target = Caller;
-
-    fn deref(&self) -> &Caller {
-        &self.0
-    }
-}
-
-impl<R: Needs> FromRequestParts<App> for As<R> {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let forbid = |detail: String| Problem::new(StatusCode::FORBIDDEN, detail);
-        let caller = parts.extensions.get::<Arc<Caller>>().cloned();
-        let caller = caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "This route needs a token."))?;
-        if caller.grant.role < R::ROLE {
-            return Err(forbid(format!("This needs the role {}, and the token has {}.", R::ROLE, caller.grant.role)));
-        }
-        if caller.grant.stacks.is_some() {
-            let path = RawPathParams::from_request_parts(parts, app)
-                .await
-                .map_err(|cause| Problem::bad_request(cause.body_text()))?;
-            // The same reply whether or not the stack exists.
-            if path.iter().any(|(name, value)| name == "stack" && !caller.grant.covers(value)) {
-                return Err(forbid("The token does not cover this stack.".into()));
-            }
-        }
-        Ok(Self(caller, PhantomData))
-    }
+        .ok_or_else(|| Problem::new(Code::Unauthenticated, "Send a token as `Authorization: Bearer TOKEN`."))
 }

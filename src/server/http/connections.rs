@@ -1,10 +1,10 @@
 //! Accepts connections, ends those that are too slow or too many, and lets open requests finish at a stop.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::StatusCode;
 use futures_util::FutureExt;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -12,12 +12,11 @@ use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
 use super::socket::{Clock, Phase, Socket};
-use super::{App, Limits, Problem};
-use crate::server::service::MemoryBudget;
+use super::{App, Code, Limits, Problem};
 
 const LONGEST_HEAD: usize = 64 << 10;
 /// Less than the 30 seconds after which Kubernetes kills.
@@ -29,7 +28,8 @@ const QUIET: Duration = Duration::from_millis(500);
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 
 pub async fn serve(listener: TcpListener, app: App, router: Router, stop: impl Future<Output = ()>) {
-    let (stopping, refusals, mut stop) = (watch::Sender::new(()), MemoryBudget::new(REFUSALS_AT_ONCE), pin!(stop));
+    let (stopping, refusals, mut stop) =
+        (watch::Sender::new(()), Arc::new(Semaphore::new(REFUSALS_AT_ONCE)), pin!(stop));
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
@@ -43,21 +43,21 @@ pub async fn serve(listener: TcpListener, app: App, router: Router, stop: impl F
                 continue;
             }
         };
-        if let Ok(place) = app.connections.take(1) {
+        if let Ok(place) = app.connections.clone().try_acquire_owned() {
             tokio::spawn(converse(stream, app.limits, router.clone(), stopping.subscribe()).map(|()| drop(place)));
             continue;
         }
         app.metrics.refused_connections.inc();
-        if let Ok(place) = refusals.take(1) {
+        if let Ok(place) = refusals.clone().try_acquire_owned() {
             let detail = "The server has too many connections. Try again shortly.";
-            tokio::spawn(refuse(stream, StatusCode::SERVICE_UNAVAILABLE, detail).map(|()| drop(place)));
+            tokio::spawn(refuse(stream, Code::Busy, detail).map(|()| drop(place)));
         }
     }
     drop(listener);
-    tracing::info!(connections = app.connections.taken(), "stopping");
+    tracing::info!(connections = app.open_connections(), "stopping");
     stopping.send_replace(());
     if timeout(LONGEST_STOP, stopping.closed()).await.is_err() {
-        tracing::warn!(connections = app.connections.taken(), "stopping with requests still open");
+        tracing::warn!(connections = app.open_connections(), "stopping with requests still open");
     }
 }
 
@@ -85,14 +85,14 @@ async fn converse(stream: TcpStream, limits: Limits, router: Router, mut stoppin
     let stream = connection.into_parts().io.into_inner().stream;
     match overdue {
         None => linger(stream).await,
-        Some(Phase::Head) => refuse(stream, StatusCode::REQUEST_TIMEOUT, "The headers took too long to arrive.").await,
+        Some(Phase::Head) => refuse(stream, Code::Timeout, "The headers took too long to arrive.").await,
         Some(_) => {}
     }
 }
 
 /// Replies where there is no request to reply to.
-async fn refuse(mut stream: TcpStream, status: StatusCode, detail: &str) {
-    let reply = Problem::new(status, detail).into_last_reply();
+async fn refuse(mut stream: TcpStream, code: Code, detail: &str) {
+    let reply = Problem::new(code, detail).into_last_reply();
     let _ = timeout(QUIET, stream.write_all(reply.as_bytes())).await;
     let _ = stream.shutdown().await;
     let _ = timeout(QUIET, linger(stream)).await;

@@ -3,22 +3,15 @@
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderName, Method, header};
+use axum::http::{HeaderName, header};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::{App, Problem, admission};
 use crate::base::input::Syntax;
-use crate::base::{Document, Source, limits, quoted};
-use crate::engine::write::AllowDestroy;
-use crate::model::stack;
-use crate::server::auth::Caller;
-use crate::server::service;
-use crate::server::service::{WriteOptions, offload};
-use crate::server::store::Stamp;
-
-const LONGEST_MESSAGE: usize = 2000;
+use crate::base::{Document, PackedDocument, Source, limits};
+use crate::server::service::offload;
 
 pub struct Path<T>(pub T);
 
@@ -29,14 +22,7 @@ impl<T: DeserializeOwned + Send> FromRequestParts<App> for Path<T> {
         let raw = RawPathParams::from_request_parts(parts, app)
             .await
             .map_err(|cause| Problem::bad_request(cause.body_text()))?;
-        for (name, value) in &raw {
-            if name == "stack" && !stack::is_valid_name(value) {
-                let detail = format!("{} cannot be a stack. {}", quoted(value), stack::NAME_FORM);
-                let would_create = matches!(parts.method, Method::PUT | Method::POST);
-                return Err(if would_create { Problem::invalid(detail) } else { Problem::not_found(detail) });
-            }
-            refuse_nul(value)?;
-        }
+        raw.iter().try_for_each(|(_, value)| refuse_nul(value))?;
         let path = axum::extract::Path::from_request_parts(parts, app).await;
         path.map(|path| Self(path.0)).map_err(|cause| Problem::bad_request(cause.body_text()))
     }
@@ -68,40 +54,16 @@ fn refuse_nul(text: &str) -> Result<(), Problem> {
     if text.contains('\0') { Err(Problem::bad_request("The URL holds a NUL character.")) } else { Ok(()) }
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct WriteQuery {
-    /// Check everything and reply as usual, but store nothing.
-    pub dry_run: Option<bool>,
-    /// Why; kept with the revision.
-    #[param(max_length = 2000)]
-    pub message: Option<String>,
-    /// `true`, or the names of the pools that the write may destroy, between commas.
-    pub allow_destroy: Option<String>,
-}
-
-impl WriteQuery {
-    pub fn options(self, caller: &Caller) -> Result<WriteOptions, Problem> {
-        let message = self.message.filter(|message| !message.is_empty());
-        if message.as_ref().is_some_and(|message| message.chars().count() > LONGEST_MESSAGE) {
-            return Err(Problem::bad_request(format!("A message has at most {LONGEST_MESSAGE} characters.")));
-        }
-        let allow_destroy = self.allow_destroy.as_deref().map(AllowDestroy::parse).unwrap_or_default();
-        Ok(WriteOptions { stamp: Stamp::now(caller, message), dry_run: self.dry_run == Some(true), allow_destroy })
-    }
-}
-
 /// `If-Match` and `If-None-Match`.
 #[derive(Clone, Debug, Default, IntoParams)]
 #[into_params(parameter_in = Header)]
 pub struct Preconditions {
     /// The `ETag` that the caller last saw. A write gets 412 if it is no longer current.
     #[param(rename = "If-Match", nullable = false)]
-    if_match: Option<String>,
+    pub if_match: Option<String>,
     /// `*` makes a PUT get 412 if the target exists. On a render, an `ETag` that gives 304.
     #[param(rename = "If-None-Match", nullable = false)]
-    if_none_match: Option<String>,
+    pub if_none_match: Option<String>,
 }
 
 impl FromRequestParts<App> for Preconditions {
@@ -120,34 +82,14 @@ impl FromRequestParts<App> for Preconditions {
     }
 }
 
-/// A proxy that compresses makes a tag weak, and a shell eats its quotes. It is the same tag.
-fn lists(header: &str, tag: &str) -> bool {
-    header
-        .split(',')
-        .map(|listed| listed.trim().trim_start_matches("W/").trim_matches('"'))
-        .any(|listed| listed == "*" || listed == tag)
+/// The tags that a header lists. A proxy that compresses makes a tag weak, and a shell eats its quotes. It is the same tag.
+pub fn tags(header: &str) -> impl Iterator<Item = &str> {
+    header.split(',').map(|listed| listed.trim().trim_start_matches("W/").trim_matches('"'))
 }
 
 impl Preconditions {
-    /// `revision` is the target's, if it exists.
-    pub fn check(&self, revision: Option<i64>) -> Result<(), service::Error> {
-        let is_current = |header: &String| revision.is_some_and(|revision| lists(header, &revision.to_string()));
-        if self.if_match.as_ref().is_none_or(is_current) && !self.if_none_match.as_ref().is_some_and(is_current) {
-            return Ok(());
-        }
-        Err(service::Error::Stale(match revision {
-            Some(revision) => format!("It is now at revision {revision}. Read it again, and redo the edit."),
-            None => "It does not exist, or no longer does.".into(),
-        }))
-    }
-
-    /// For a write that never replaces, which is all that `If-None-Match` would ask of it.
-    pub fn only_if_match(self) -> Self {
-        Self { if_none_match: None, ..self }
-    }
-
     pub fn has(&self, tag: &str) -> bool {
-        self.if_none_match.as_ref().is_some_and(|header| lists(header, tag))
+        self.if_none_match.as_ref().is_some_and(|header| tags(header).any(|listed| listed == "*" || listed == tag))
     }
 }
 
@@ -192,8 +134,8 @@ impl<const LIMIT: usize> Body<LIMIT> {
         if is_small { whole() } else { offload(whole).await? }
     }
 
-    pub async fn document(self) -> Result<Document, Problem> {
-        self.read(Ok).await
+    pub async fn document(self) -> Result<PackedDocument, Problem> {
+        self.read(|document| Ok(document.into())).await
     }
 
     /// For a small body of fixed fields.

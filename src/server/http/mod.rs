@@ -2,6 +2,7 @@
 
 mod admission;
 mod auth;
+mod code;
 mod connections;
 mod extract;
 mod metrics;
@@ -14,6 +15,7 @@ mod routes;
 mod socket;
 mod views;
 mod web;
+mod write;
 
 use std::num::NonZeroU32;
 use std::ops::Deref;
@@ -24,13 +26,16 @@ use axum::response::IntoResponse;
 use axum::{Router, middleware};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 
+pub use self::code::Code;
 pub use self::openapi::document as openapi_document;
 use self::problem::Problem;
-use crate::server::service::{Error, MemoryBudget, Service};
+pub use self::problem::{destroy_advice, empty_advice};
+use crate::server::service::{Error, Service};
 
 /// What the operator allows clients.
 #[derive(Clone, Copy, Debug)]
@@ -49,12 +54,18 @@ pub struct AppState {
     limits: Limits,
     /// By token id, so it grows no faster than the table of tokens.
     rate: Option<DefaultKeyedRateLimiter<String>>,
-    connections: MemoryBudget,
+    connections: Arc<Semaphore>,
     admission: admission::Admission,
     metrics: metrics::Metrics,
 }
 
 type App = Arc<AppState>;
+
+impl AppState {
+    fn open_connections(&self) -> usize {
+        self.limits.connections - self.connections.available_permits()
+    }
+}
 
 impl Deref for AppState {
     type Target = Service;
@@ -70,7 +81,7 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, limits: Limits,
         service,
         limits,
         rate: limits.rate.map(|rate| RateLimiter::keyed(Quota::per_second(rate))),
-        connections: MemoryBudget::new(limits.connections),
+        connections: Arc::new(Semaphore::new(limits.connections)),
         admission: admission::Admission::default(),
         metrics: metrics::Metrics::new().expect("the metrics have valid and distinct names"),
     });
@@ -78,18 +89,14 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, limits: Limits,
 }
 
 fn router(app: App) -> Router {
-    let guarded = Router::from(routes::guarded())
-        .method_not_allowed_fallback(problem::wrong_method)
-        .route_layer(middleware::from_fn_with_state(app.clone(), auth::guard));
     let compression = CompressionLayer::new()
         .quality(CompressionLevel::Fastest)
         .compress_when(SizeAbove::new(1024).and(NotForContentType::IMAGES));
     let panics =
         CatchPanicLayer::custom(|_| Problem::from(Error::Internal("a handler panicked".into())).into_response());
-    Router::from(routes::open())
+    Router::from(routes::open().merge(routes::guarded(&app)))
         .merge(web::pages())
         .method_not_allowed_fallback(problem::wrong_method)
-        .merge(guarded)
         .fallback(web::asset)
         // One call, as each call boxes every route once more.
         .layer((middleware::from_fn_with_state(app.clone(), observe::observe), compression, panics))

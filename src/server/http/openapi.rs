@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 use utoipa::{OpenApi, ToSchema};
 
-use super::{problem, routes};
-use crate::catalog::kinds;
-use crate::model::{FIELDS, Kind, SETTINGS, json_schema};
+use super::problem;
+use super::routes::{self, Class, Route, Scope};
+use crate::CATALOG;
+use crate::model::{Cloud, Kind, Layout, POOL_SCHEMA, json_schema};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -14,12 +15,7 @@ use crate::model::{FIELDS, Kind, SETTINGS, json_schema};
         description = "Stores Kubernetes node-pool specs, checks them against each cloud's rules, says what an edit will do to \
                        running nodes, and renders Terraform. Bodies are JSON or YAML."
     ),
-    components(schemas(
-        problem::Details,
-        crate::model::stack::Layout,
-        crate::engine::render::Format,
-        crate::catalog::clouds::Cloud
-    ))
+    components(schemas(problem::Details, Layout, crate::engine::render::Format, Cloud))
 )]
 struct Base;
 
@@ -38,16 +34,23 @@ pub struct SettingsInput {}
 pub struct MergePatch(Value);
 
 pub fn document() -> Value {
-    let api = Base::openapi().merge_from(routes::open().into_openapi()).merge_from(routes::guarded().into_openapi());
+    let declared = routes::declared();
+    let all = declared.iter().fold(routes::open(), |router, (_, handler)| router.routes(handler.clone()));
+    let api = Base::openapi().merge_from(all.into_openapi());
     // utoipa's own schema type drops keywords that it does not know, so the rest is done on JSON.
     let mut document = serde_json::to_value(api).expect("the document is plain data");
     document["components"]["securitySchemes"] = json!({"token": {"type": "http", "scheme": "bearer"}});
     add_described_schemas(&mut document["components"]["schemas"]);
     // As input a grant takes no other field, but replies extend it.
     document["components"]["schemas"]["Grant"]["additionalProperties"] = true.into();
-    for (path, methods) in document["paths"].as_object_mut().into_iter().flatten() {
-        for (method, operation) in methods.as_object_mut().into_iter().flatten() {
-            complete(path, method, operation);
+    for operation in document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut()) {
+        operation.as_object_mut().into_iter().flatten().for_each(|(_, operation)| operation["security"] = json!([]));
+    }
+    for (route, (_, paths, _)) in declared {
+        for (path, methods) in json!(paths).as_object().into_iter().flatten() {
+            for method in methods.as_object().into_iter().flat_map(|methods| methods.keys()) {
+                complete(route, &mut document["paths"][path][method]);
+            }
         }
     }
     document
@@ -59,14 +62,14 @@ fn reference(name: &str) -> Value {
 
 fn add_described_schemas(schemas: &mut Value) {
     let mut pools = Vec::new();
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         let (pool_name, spec_name) = (format!("{}Pool", type_name(kind)), format!("{}Spec", type_name(kind)));
-        schemas[&spec_name] = json_schema(kind.spec());
+        schemas[&spec_name] = json_schema(kind.spec(), &CATALOG);
         schemas[&pool_name] = json!({
             "type": "object",
             "description": kind.schema().summary,
             "required": ["kind", "spec"],
-            "properties": json_schema(&FIELDS)["properties"],
+            "properties": json_schema(&POOL_SCHEMA, &CATALOG)["properties"],
             "examples": [kind.example()],
         });
         let properties = &mut schemas[&pool_name]["properties"];
@@ -77,31 +80,32 @@ fn add_described_schemas(schemas: &mut Value) {
     }
     schemas["PoolInput"] =
         json!({"description": "A pool. The read-only fields of a reply may be left in.", "oneOf": pools});
-    schemas["SettingsInput"] = json!({"type": "object", "properties": json_schema(&SETTINGS)["properties"]});
+    schemas["SettingsInput"] =
+        json!({"type": "object", "properties": json_schema(CATALOG.settings_schema(), &CATALOG)["properties"]});
 }
 
 fn type_name(kind: &Kind) -> String {
     kind.name.split('_').flat_map(|word| [word[..1].to_uppercase(), word[1..].into()]).collect()
 }
 
-/// Adds what follows from an operation's form: its token, its errors, and HCL as a download.
-fn complete(path: &str, method: &str, operation: &mut Value) {
-    let is_guarded = path.starts_with("/v1") || path == "/metrics";
+/// Adds what follows from a route's declaration and form: its token, its errors, and HCL as a download.
+fn complete(route: Route, operation: &mut Value) {
     let has_body = operation.get("requestBody").is_some();
-    let is_write = method != "get" && path.starts_with("/v1/stacks");
-    let is_render = path.ends_with("/render");
+    let names_something = operation["parameters"].as_array().into_iter().flatten().any(|one| one["in"] == "path");
+    let is_write = route.class == Class::Write && route.scope == Scope::Stack;
+    let is_render = operation["responses"]["200"]["headers"].get("Content-Disposition").is_some();
     let errors = [
-        ("400", is_guarded, "The URL or the body cannot be read."),
-        ("401", is_guarded, "The token is missing, unknown, revoked or expired."),
-        ("403", is_guarded, "The token's role or stacks do not allow this."),
-        ("404", path.contains('{'), "There is no such thing."),
+        ("400", true, "The URL or the body cannot be read."),
+        ("401", true, "The token is missing, unknown, revoked or expired."),
+        ("403", true, "The token's role or stacks do not allow this."),
+        ("404", names_something, "There is no such thing."),
         ("408", has_body, "The body took too long to arrive."),
         ("409", is_write || is_render, "It conflicts with what is stored, or would destroy a pool."),
         ("412", is_write, "If-Match is stale."),
         ("413", has_body, "The body is too large."),
         ("422", has_body || is_write || is_render, "It is not valid."),
-        ("429", is_guarded, "The token is over its rate limit. See Retry-After."),
-        ("503", path != "/healthz", "The database is away, or the server is busy. See Retry-After."),
+        ("429", true, "The token is over its rate limit. See Retry-After."),
+        ("503", true, "The database is away, or the server is busy. See Retry-After."),
     ];
     for (status, _, description) in errors.into_iter().filter(|(_, applies, _)| *applies) {
         operation["responses"][status] =
@@ -110,5 +114,5 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     if is_render {
         operation["responses"]["200"]["content"]["text/plain"] = json!({"schema": {"type": "string"}});
     }
-    operation["security"] = if is_guarded { json!([{"token": []}]) } else { json!([]) };
+    operation["security"] = json!([{"token": []}]);
 }

@@ -6,11 +6,12 @@ use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Code;
 use super::observe::Cause;
 use super::views::WriteImpact;
 use crate::base::{Unreadable, all_of, counted};
 use crate::engine::render::Unrenderable;
-use crate::engine::write::{Outcome, Refusal};
+use crate::engine::write::{Conflict, Outcome, Refusal};
 use crate::model::{Finding, Report};
 use crate::server::{service, store};
 
@@ -29,6 +30,7 @@ pub struct Details {
     kind: &'static str,
     title: &'static str,
     status: u16,
+    code: Code,
     /// The cause, and what to do.
     detail: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -38,34 +40,40 @@ pub struct Details {
     /// What the refused write would have done.
     #[serde(skip_serializing_if = "Option::is_none")]
     impact: Option<WriteImpact>,
+    /// With `destroy-not-allowed`, the pools that `allow_destroy` must name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    allow_destroy: Option<Vec<String>>,
     #[serde(skip)]
     cause: Option<Cause>,
 }
 
 impl Problem {
-    pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+    pub fn new(code: Code, detail: impl Into<String>) -> Self {
+        let status = code.status();
         Self(Box::new(Details {
             kind: "about:blank",
             title: status.canonical_reason().unwrap_or_default(),
             status: status.as_u16(),
+            code,
             detail: detail.into(),
             findings: None,
             findings_truncated: None,
             impact: None,
+            allow_destroy: None,
             cause: None,
         }))
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, detail)
+        Self::new(Code::BadRequest, detail)
     }
 
     pub fn not_found(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::NOT_FOUND, detail)
+        Self::new(Code::NotFound, detail)
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+        Self::new(Code::InvalidRequest, detail)
     }
 
     /// The bytes of a whole reply, after which the connection is closed.
@@ -90,7 +98,7 @@ impl Problem {
             [first, ..] => format!("There are {}. The first: {}", counted(errors.len(), "error"), first.message),
             [] => "The input is not valid.".into(),
         };
-        Self::invalid(detail).with_findings(findings, truncated)
+        Self::new(Code::RulesBroken, detail).with_findings(findings, truncated)
     }
 
     fn with_findings(mut self, findings: Vec<Finding>, truncated: bool) -> Self {
@@ -101,7 +109,7 @@ impl Problem {
 
 impl IntoResponse for Problem {
     fn into_response(mut self) -> Response {
-        let status = StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let status = self.0.code.status();
         let cause = self.0.cause.take().map(Extension);
         let mut response = (status, cause, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self.0)).into_response();
         let (name, value) = match status {
@@ -116,7 +124,7 @@ impl IntoResponse for Problem {
 }
 
 pub async fn wrong_method(method: Method) -> Problem {
-    Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("This route does not take {method}. See the Allow header."))
+    Problem::new(Code::MethodNotAllowed, format!("This route does not take {method}. See the Allow header."))
 }
 
 impl From<service::Error> for Problem {
@@ -124,15 +132,15 @@ impl From<service::Error> for Problem {
         use service::Error;
         match error {
             Error::NotFound(detail) => Self::not_found(detail),
-            Error::Forbidden(detail) => Self::new(StatusCode::FORBIDDEN, detail),
-            Error::Stale(detail) => Self::new(StatusCode::PRECONDITION_FAILED, detail),
+            Error::Forbidden(cause) => Self::new(Code::Forbidden, cause.0),
+
             Error::Invalid(detail) => Self::invalid(detail),
             Error::Refused(refusal) => refusal.into(),
             Error::Unrenderable(cause) => cause.into(),
             Error::Store(cause) => cause.into(),
-            Error::TooLarge(detail) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, detail),
-            Error::Busy => Self::new(StatusCode::SERVICE_UNAVAILABLE, error.to_string()).caused_by("busy"),
-            Error::Internal(cause) => Self::new(StatusCode::INTERNAL_SERVER_ERROR, OUR_FAULT).caused_by(cause),
+
+            Error::Busy => Self::new(Code::Busy, error.to_string()).caused_by("busy"),
+            Error::Internal(cause) => Self::new(Code::Internal, OUR_FAULT).caused_by(cause),
         }
     }
 }
@@ -141,9 +149,9 @@ impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
         let problem = match error {
             store::Error::Unavailable(_) => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "The database is away, busy or full. Try again shortly.")
+                Self::new(Code::DatabaseUnavailable, "The database is away, busy or full. Try again shortly.")
             }
-            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, OUR_FAULT),
+            _ => Self::new(Code::Internal, OUR_FAULT),
         };
         problem.caused_by(error)
     }
@@ -152,37 +160,60 @@ impl From<store::Error> for Problem {
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::NoSuchPool(_) => Self::not_found(refusal.to_string()),
-            Refusal::TooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, refusal.to_string()),
-            Refusal::Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
+            Refusal::NoSuchStack => Self::not_found("There is no such stack."),
+            Refusal::NoSuchPool(name) => Self::not_found(format!("There is no pool {name} in this stack.")),
+            Refusal::Stale(None) => Self::new(Code::Stale, "It does not exist, or no longer does."),
+            Refusal::Stale(Some(revision)) => {
+                Self::new(Code::Stale, format!("It is now at revision {revision}. Read it again, and redo the edit."))
+            }
+            Refusal::Renamed => Self::invalid(
+                "A pool's name cannot change. To rename a pool, delete it and put the new one with terraform.moved_from, in one batch.",
+            ),
+            Refusal::TooLarge(detail) => Self::new(Code::TooLarge, detail),
+            Refusal::Conflict(Conflict::PoolExists, detail) => Self::new(Code::PoolExists, detail),
+            Refusal::Conflict(Conflict::PoolInUse, detail) => Self::new(Code::PoolInUse, detail),
+            Refusal::Conflict(Conflict::StackHasPools, detail) => Self::new(Code::StackHasPools, detail),
+            Refusal::Conflict(Conflict::ReleaseNotApplied, detail) => Self::new(Code::ReleaseNotApplied, detail),
             Refusal::Invalid(Outcome { impacts, findings, findings_truncated }) => {
                 let mut problem = Self::broken_rules(findings, findings_truncated);
                 problem.0.impact = (!impacts.is_empty()).then(|| WriteImpact::new(impacts, None));
                 problem
             }
             Refusal::Destructive { pools, outcome: Outcome { impacts, findings, findings_truncated } } => {
-                let (names, allowance) = match pools.as_slice() {
-                    few if few.len() <= 10 => (all_of(few), few.join(",")),
-                    many => (counted(many.len(), "pool"), "true".into()),
-                };
-                let detail = format!(
-                    "This would destroy {names}, and the stack is protected. To go ahead, add allow_destroy={allowance}."
-                );
-                let mut problem = Self::new(StatusCode::CONFLICT, detail).with_findings(findings, findings_truncated);
+                let detail = destroy_advice(&pools, "allow_destroy");
+                let mut problem =
+                    Self::new(Code::DestroyNotAllowed, detail).with_findings(findings, findings_truncated);
                 problem.0.impact = Some(WriteImpact::new(impacts, pools.first().map(String::as_str)));
+                problem.0.allow_destroy = Some(pools);
                 problem
             }
         }
     }
 }
 
+/// `option` is what the client calls `allow_destroy`.
+pub fn destroy_advice(pools: &[String], option: &str) -> String {
+    let (names, value) = if pools.len() <= 10 {
+        (all_of(pools), pools.join(","))
+    } else {
+        (counted(pools.len(), "pool"), "true".into())
+    };
+    format!("This would destroy {names}, and the stack is protected. To go ahead, add {option}={value}.")
+}
+
+/// `option` is how the client asks for `allow_empty`.
+pub fn empty_advice(option: &str) -> String {
+    format!(
+        "The stack has no pool, and applying an empty file destroys every pool in the state. To get it, add {option}."
+    )
+}
+
 impl From<Unrenderable> for Problem {
     fn from(cause: Unrenderable) -> Self {
-        let Unrenderable::ImportInModule(report) = cause else { return Self::invalid(cause.to_string()) };
-        let named = |(pool, report): (String, Report)| {
-            report.into_findings().into_iter().map(move |finding| Finding { pool: Some(pool.clone()), ..finding })
-        };
-        Self::broken_rules(report.pools.into_iter().flat_map(named).collect(), false)
+        match cause {
+            Unrenderable::ImportInModule(findings) => Self::broken_rules(findings, false),
+            other => Self::new(Code::Unrenderable, other.to_string()),
+        }
     }
 }
 
@@ -196,7 +227,9 @@ impl From<Report> for Problem {
 impl From<Unreadable> for Problem {
     fn from(cause: Unreadable) -> Self {
         let is_too_large = matches!(cause, Unreadable::TooLarge(_));
-        let status = if is_too_large { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST };
-        Self::new(status, format!("The body cannot be read. {cause}"))
+        Self::new(
+            if is_too_large { Code::TooLarge } else { Code::BadRequest },
+            format!("The body cannot be read. {cause}"),
+        )
     }
 }

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::engine::capacity::{Guardrails, Summary, read_running};
-use crate::engine::impact::{Action, Impact};
-use crate::engine::{check, write};
-use crate::model::{Finding, Pool};
+use crate::engine::capacity::Summary;
+use crate::engine::impact::Impact;
+use crate::model::{Finding, Pool, Report};
 use crate::server::store::PoolVersion;
 
 /// A stored pool. It can be edited and sent back, as input ignores the read-only fields.
@@ -35,12 +34,12 @@ pub struct StoredPool {
 }
 
 impl StoredPool {
-    pub fn new(version: PoolVersion, findings: Vec<Finding>, findings_truncated: bool) -> Self {
-        let PoolVersion { stack, pool, live, created_at, entry } = version;
+    pub fn new(version: PoolVersion, report: Report) -> Self {
+        let PoolVersion { stack, pool, live, created_at, entry, .. } = version;
         let (revision, updated_at, updated_by, message) =
             (entry.revision, entry.updated_at, entry.updated_by, entry.message);
         Self {
-            summary: Summary::from_facts(&pool, &read_running(&pool, live.as_ref())),
+            summary: Summary::of(&pool, live.as_ref()),
             pool,
             stack,
             revision,
@@ -48,22 +47,10 @@ impl StoredPool {
             updated_at,
             updated_by,
             message,
-            findings,
-            findings_truncated,
+            findings_truncated: report.is_truncated(),
+            findings: report.findings().to_vec(),
             impact: None,
         }
-    }
-
-    /// With its findings under today's rules and guardrails.
-    pub fn checked(version: PoolVersion, guardrails: Option<&Guardrails>) -> Self {
-        let mut report = check::check_stored(&version.pool).report;
-        // A write lets these pass only for a pool that runs.
-        report.excuse_running_pool();
-        if let Some(guardrails) = guardrails {
-            report.extend(write::breaches(guardrails, &version.pool, version.live.as_ref()));
-        }
-        let truncated = report.is_truncated();
-        Self::new(version, report.into_findings(), truncated)
     }
 }
 
@@ -92,16 +79,6 @@ pub struct WriteImpact {
 
 impl WriteImpact {
     pub fn new(impacts: BTreeMap<String, Impact>, pool: Option<&str>) -> Self {
-        let hardest = || {
-            impacts
-                .values()
-                .max_by_key(|impact| (impact.destructive, impact.nodes_cycled, impact.action != Action::None))
-        };
-        let impact = Impact {
-            destructive: impacts.values().any(|impact| impact.destructive),
-            nodes_cycled: impacts.values().any(|impact| impact.nodes_cycled),
-            ..pool.and_then(|name| impacts.get(name)).or_else(hardest).cloned().unwrap_or_default()
-        };
-        Self { impact, pools: PoolImpact::list(impacts) }
+        Self { impact: Impact::headline(&impacts, pool), pools: PoolImpact::list(impacts) }
     }
 }

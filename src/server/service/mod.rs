@@ -3,6 +3,7 @@
 //! It keeps nothing that another replica would need. Its caches hold what is read at a revision, which never
 //! changes, and tokens for a moment.
 
+mod findings;
 mod heads;
 mod permits;
 mod renders;
@@ -20,11 +21,12 @@ pub use self::renders::{File, RenderRequest};
 pub use self::writes::{WriteOptions, Written};
 use crate::engine::render::Unrenderable;
 use crate::engine::write::{Refusal, Snapshot};
-use crate::server::auth::{Caller, Grant, Secret};
+use crate::server::auth::{Caller, Forbidden, Grant, Secret};
 use crate::server::store;
 use crate::server::store::{Head, Store};
 
 const SNAPSHOT_CACHE_BYTES: u64 = 64 << 20;
+const FINDINGS_CACHE_BYTES: u64 = 32 << 20;
 const RENDER_CACHE_BYTES: u64 = 32 << 20;
 
 pub struct Service {
@@ -36,6 +38,7 @@ pub struct Service {
     large_stacks: MemoryBudget,
     callers: Cache<String, tokens::Remembered>,
     snapshots: Cache<(String, i64), Arc<Snapshot>, ByMemory>,
+    findings: Cache<(String, i64), Arc<findings::Reports>, ByMemory>,
     renders: Cache<RenderRequest, Arc<File>, ByMemory>,
 }
 
@@ -43,19 +46,14 @@ pub struct Service {
 pub enum Error {
     #[error("{0}")]
     NotFound(String),
-    #[error("{0}")]
-    Forbidden(String),
-    /// The request's precondition does not hold.
-    #[error("{0}")]
-    Stale(String),
+    #[error(transparent)]
+    Forbidden(#[from] Forbidden),
     #[error("{0}")]
     Invalid(String),
-    #[error("{0}")]
-    TooLarge(String),
     #[error("The server is busy with other large requests. Try again shortly.")]
     Busy,
-    #[error(transparent)]
-    Refused(#[from] Refusal),
+    #[error("the write is refused")]
+    Refused(Refusal),
     #[error(transparent)]
     Unrenderable(#[from] Unrenderable),
     #[error(transparent)]
@@ -89,6 +87,7 @@ impl Service {
             large_stacks: MemoryBudget::new(snapshots::LARGE_STACKS_BYTES),
             callers: Cache::new(10_000),
             snapshots: cache(SNAPSHOT_CACHE_BYTES),
+            findings: cache(FINDINGS_CACHE_BYTES),
             renders: cache(RENDER_CACHE_BYTES),
         }
     }

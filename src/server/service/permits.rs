@@ -32,10 +32,6 @@ impl MemoryBudget {
         wait(self.free.clone(), self.share(amount)).await
     }
 
-    pub fn taken(&self) -> usize {
-        self.size - self.free.available_permits()
-    }
-
     fn share(&self, amount: usize) -> u32 {
         u32::try_from(amount.min(self.size)).unwrap_or(u32::MAX)
     }

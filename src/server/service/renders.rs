@@ -7,6 +7,7 @@ use quick_cache::Weighter;
 use sha2::{Digest, Sha256};
 
 use super::{ByMemory, Error, Service, offload};
+use crate::CATALOG;
 use crate::engine::render::{Options, Unrenderable, render};
 use crate::model::Stack;
 use crate::server::store::Frame;
@@ -25,15 +26,14 @@ pub struct RenderRequest {
 pub struct File {
     pub content: Bytes,
     pub digest: String,
-    /// It holds no pool and no `removed` block, so applying it destroys all that the state has.
     pub is_empty: bool,
 }
 
 impl File {
     pub fn of(stack: &Stack, options: Options) -> Result<Self, Unrenderable> {
-        let content = render(stack, options)?.into_bytes().into_boxed_slice();
+        let content = render(stack, options, &CATALOG)?.into_bytes().into_boxed_slice();
         let digest = hex::encode(&Sha256::digest(&content)[..16]);
-        Ok(Self { content: content.into(), digest, is_empty: stack.pools.is_empty() && stack.released.is_empty() })
+        Ok(Self { content: content.into(), digest, is_empty: stack.is_empty() })
     }
 }
 
@@ -54,7 +54,7 @@ impl Service {
             let version = self.store.pool(stack, name, Some(revision)).await?;
             let pool = version.ok_or_else(|| Error::no_pool(stack, name, Some(revision)))?.pool;
             let Frame { settings, constraints, .. } = self.store.frame(stack, revision).await?;
-            offload(move || File::of(&Stack::of_one(pool, settings, constraints), options)).await?
+            offload(move || File::of(&Stack::of_one(pool, settings, constraints, &CATALOG), options)).await?
         } else {
             let permit = self.reserve_memory(stack, &[Some(revision)]).await?;
             let snapshot = self.snapshot(stack, revision).await?;

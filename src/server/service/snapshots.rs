@@ -6,25 +6,17 @@ use std::sync::Arc;
 use quick_cache::Weighter;
 
 use super::{ByMemory, Error, Permit, Service, check_revision, offload};
-use crate::base::input::measure;
-use crate::engine::impact::{Impact, Running, compare_stacks};
-use crate::engine::write::{Applied, Snapshot, note_forgotten};
-use crate::model::Stack;
+use crate::CATALOG;
+use crate::engine::impact::{Impact, Running};
+use crate::engine::write::{Applied, Snapshot, pending_impact};
 
 /// In stored JSON: the size from which work on a stack waits its permit, and how much is worked on at once.
 const LARGE_STACK_BYTES: usize = 256 << 10;
 pub const LARGE_STACKS_BYTES: usize = 8 << 20;
-const AROUND_A_SPEC: usize = 2048;
-
-/// Roughly the memory that a stack's pools take.
-pub fn memory(stack: &Stack) -> usize {
-    let pools = stack.pools.values().chain(stack.released.values());
-    pools.map(|pool| AROUND_A_SPEC + pool.description.len() + measure(&pool.spec).0).sum()
-}
 
 impl Weighter<(String, i64), Arc<Snapshot>> for ByMemory {
     fn weight(&self, _: &(String, i64), snapshot: &Arc<Snapshot>) -> u64 {
-        (AROUND_A_SPEC + memory(snapshot.stack())) as u64
+        snapshot.stack().memory() as u64
     }
 }
 
@@ -77,12 +69,7 @@ impl Service {
             (Some(from), _) => (from, self.snapshot(stack, check_revision(stack, head, from)?).await?.running.clone()),
         };
         let target = self.snapshot(stack, to).await?;
-        let compare = move || {
-            let mut impacts = compare_stacks(&running, target.stack());
-            note_forgotten(&running, target.stack(), &mut impacts);
-            (impacts, permit)
-        };
-        let (impacts, _permit) = offload(compare).await?;
+        let (impacts, _permit) = offload(move || (pending_impact(&running, target.stack(), &CATALOG), permit)).await?;
         Ok((from, to, impacts))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Error, Service};
-use crate::server::auth::{Caller, Grant, Secret, random};
+use crate::server::auth::{Caller, Forbidden, Grant, Secret, random};
 use crate::server::store::{Stamp, Token, Window};
 
 /// How long another replica's revocation can go unnoticed.
@@ -44,14 +44,16 @@ impl Service {
             return Err(Error::Invalid(fault.into()));
         }
         if !caller.grant.covers_stacks_of(&grant) {
-            return Err(Error::Forbidden(
+            return Err(Forbidden(
                 "This token is limited to some stacks, so a token that it makes must name stacks among those.".into(),
-            ));
+            )
+            .into());
         }
         if !caller.grant.outlasts(&grant) {
-            return Err(Error::Forbidden(
+            return Err(Forbidden(
                 "This token expires, so a token that it makes needs an expires_at that is no later.".into(),
-            ));
+            )
+            .into());
         }
         let no_randomness = |cause: getrandom::Error| Error::Internal(cause.to_string());
         let (id, secret) =

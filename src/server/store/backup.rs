@@ -6,10 +6,13 @@ use std::io::{self, BufRead, Read, Write};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::pools::{NEVER, index};
+use super::index;
+use super::pools::NEVER;
 use super::sql::{Sql, Transaction, sql};
 use super::{Error, Store};
+use crate::CATALOG;
 use crate::engine::write::PoolAction;
+use crate::model::Pool;
 
 /// Goes up when an earlier release could no longer restore a backup whole. Every earlier format stays readable.
 const FORMAT: u64 = 1;
@@ -220,7 +223,8 @@ fn listing(line: &Line) -> Result<Option<Sql>, Error> {
                 && serde_json::from_value::<PoolAction>(row.action.clone().into())?.keeps_pool() =>
         {
             let live = row.live.as_deref().map(serde_json::from_str).transpose()?;
-            index(&row.stack, row.revision, &serde_json::from_str(&row.pool)?, live.as_ref()).map(Some)
+            let pool = Pool::decode(serde_json::from_str(&row.pool)?, &CATALOG)?;
+            index::insert(&row.stack, row.revision, &pool, live.as_ref()).map(Some)
         }
         _ => Ok(None),
     }

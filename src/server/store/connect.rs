@@ -20,10 +20,10 @@ use super::{Error, Store};
 /// The files of one folder of `migrations/`, oldest first. A released one is never edited.
 macro_rules! migrations {
     ($folder:literal) => {
-        migrator(&[(
-            "start",
-            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations/", $folder, "/0001_start.sql")),
-        )])
+        migrations!($folder: "0001" "start", "0002" "index_version")
+    };
+    ($folder:literal: $($number:literal $name:literal),*) => {
+        migrator(&[$(($name, include_str!(concat!("../../../migrations/", $folder, "/", $number, "_", $name, ".sql")))),*])
     };
 }
 

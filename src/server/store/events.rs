@@ -90,7 +90,7 @@ impl Store {
     }
 
     /// Each revision that CI has reported.
-    pub(super) async fn ever_applied(&self, stack: &str) -> Result<BTreeSet<i64>, Error> {
+    pub async fn ever_applied(&self, stack: &str) -> Result<BTreeSet<i64>, Error> {
         let query = sql!("SELECT DISTINCT revision FROM events WHERE stack = ? AND action = 'stack.applied'", stack);
         Ok(self.readers.fetch(query).all(|row| row.get::<i64>("revision")).await?.into_iter().collect())
     }

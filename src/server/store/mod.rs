@@ -4,6 +4,7 @@ mod backup;
 mod connect;
 mod events;
 mod health;
+mod index;
 mod pools;
 mod sql;
 mod stacks;

@@ -1,18 +1,14 @@
 //! Reads single pools, their history, and lists of them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::sql::{Row, Sql, sql};
+use super::index::containing;
+use super::sql::{Row, sql};
 use super::{Error, Store, Window, to_word};
-use crate::catalog::clouds::Cloud;
-use crate::engine::capacity;
-use crate::engine::capacity::Summary;
-use crate::engine::write::PoolAction;
-use crate::model::{Pool, SpecValue};
+use crate::engine::write::{PastImport, PoolAction};
+use crate::model::{Cloud, Pool};
 
 /// The `superseded` of a version that is not.
 pub const NEVER: i64 = i64::MAX;
@@ -26,6 +22,8 @@ pub struct PoolVersion {
     pub live: Option<Value>,
     pub created_at: String,
     pub entry: RevisionEntry,
+    /// The stack's newest revision, if the pool still stands like this there.
+    pub current_at: Option<i64>,
 }
 
 /// A revision at which a pool changed.
@@ -53,8 +51,10 @@ pub struct PoolFilter<'a> {
 }
 
 const VERSIONS: &str = "
-    SELECT v.stack, v.pool, v.live, v.created_at, v.revision, v.action, r.created_at AS updated_at, r.author, r.message
-    FROM pool_versions v JOIN revisions r ON r.stack = v.stack AND r.revision = v.revision";
+    SELECT v.stack, v.pool, v.live, v.created_at, v.revision, v.action, r.created_at AS updated_at, r.author, r.message,
+        v.superseded, s.revision AS stack_revision
+    FROM pool_versions v JOIN revisions r ON r.stack = v.stack AND r.revision = v.revision
+    JOIN stacks s ON s.name = v.stack";
 
 fn entry(row: &Row) -> Result<RevisionEntry, Error> {
     let (revision, action, message) = (row.get("revision")?, row.word("action")?, row.get("message")?);
@@ -62,8 +62,10 @@ fn entry(row: &Row) -> Result<RevisionEntry, Error> {
 }
 
 fn version(row: &Row) -> Result<PoolVersion, Error> {
+    let current_at =
+        Some(row.get("stack_revision")?).filter(|_| row.get("superseded").is_ok_and(|end: i64| end == NEVER));
     let (stack, created_at) = (row.get("stack")?, row.get("created_at")?);
-    Ok(PoolVersion { stack, pool: row.json("pool")?, live: row.json("live")?, created_at, entry: entry(row)? })
+    Ok(PoolVersion { stack, pool: row.pool()?, live: row.json("live")?, created_at, entry: entry(row)?, current_at })
 }
 
 impl Store {
@@ -121,13 +123,8 @@ impl Store {
         self.readers.fetch(query).page("pool", version).await
     }
 
-    /// Each `import_id` that was applied for those pools which stand deleted at a revision. What was released lives on.
-    pub async fn destroyed_imports(
-        &self,
-        stack: &str,
-        names: &[String],
-        at: i64,
-    ) -> Result<BTreeMap<String, Vec<Value>>, Error> {
+    /// Each `import_id` of those pools which stand deleted at a revision. What was released lives on.
+    pub async fn past_imports(&self, stack: &str, names: &[String], at: i64) -> Result<Vec<PastImport>, Error> {
         let query = sql!(
             "SELECT v.pool, v.revision, v.superseded FROM pool_versions gone
              JOIN pool_versions v ON v.stack = gone.stack AND v.name = gone.name AND v.revision < gone.revision
@@ -142,57 +139,9 @@ impl Store {
         );
         let (mut rows, mut imports) = (self.readers.fetch(query.and_among("gone.name", Some(names))), Vec::new());
         while let Some(row) = rows.next().await? {
-            let (pool, held): (Pool, _) = (row.json("pool")?, row.get::<i64>("revision")?..row.get("superseded")?);
-            imports.extend(pool.terraform.import_id.map(|id| (pool.name, id, held)));
+            let (pool, revisions) = (row.pool()?, row.get::<i64>("revision")?..row.get("superseded")?);
+            imports.extend(pool.terraform.import_id.map(|id| PastImport { pool: pool.name, id, revisions }));
         }
-        drop(rows);
-        let applied = if imports.is_empty() { BTreeSet::new() } else { self.ever_applied(stack).await? };
-        let mut destroyed = BTreeMap::<String, Vec<Value>>::new();
-        for (name, id, _) in imports.into_iter().filter(|(_, _, held)| applied.range(held.clone()).next().is_some()) {
-            destroyed.entry(name).or_default().push(id);
-        }
-        Ok(destroyed)
+        Ok(imports)
     }
-}
-
-/// Lower-cased here, as the two databases fold case differently. Postgres takes no NUL.
-fn folded(text: &str) -> String {
-    text.to_lowercase().replace('\0', " ")
-}
-
-fn containing(text: &str) -> String {
-    format!("%{}%", folded(text).replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
-}
-
-/// The statement that lists a pool under what it can be found by.
-pub fn index(stack: &str, revision: i64, pool: &Pool, live: Option<&Value>) -> Result<Sql, Error> {
-    let spec = pool.spec();
-    let facts = capacity::read_running(pool, live);
-    let summary = Summary::from_facts(pool, &facts);
-    // A type that is written out finds the pool even where another is an expression.
-    let machine_types: Vec<&str> = facts.machines.iter().filter_map(|name| Some(name.known()?.as_str())).collect();
-    let bound = |figure: Option<u64>| figure.and_then(|figure| i64::try_from(figure).ok());
-    let identity =
-        pool.kind.schema().identity.iter().flat_map(|identity| identity.cluster.iter().chain([&identity.name]));
-    let names = identity.map(|path| spec.get(path)).filter_map(|node| SpecValue::text(&node));
-    let words = [stack, &pool.name, pool.kind.name, &pool.description]
-        .into_iter()
-        .chain(names)
-        .chain([&facts.cluster, &facts.name].into_iter().filter_map(|name| Some(name.known()?.as_str())))
-        .chain(machine_types.iter().copied());
-    Ok(sql!(
-        "INSERT INTO pool_index (stack, name, revision, kind, cloud, machine_types, words, nodes, vcpus, memory_mib, gpus)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        stack,
-        &pool.name,
-        revision,
-        pool.kind.name,
-        to_word(&summary.cloud)?,
-        folded(&format!("\n{}\n", machine_types.join("\n"))),
-        folded(&words.collect::<Vec<_>>().join("\n")),
-        bound(summary.max_nodes),
-        bound(summary.max_vcpus),
-        bound(summary.max_memory_mib()),
-        bound(summary.max_gpus),
-    ))
 }

@@ -12,7 +12,9 @@ use sqlx::{AssertSqlSafe, Decode, PgPool, Postgres, Row as _, Sqlite, SqlitePool
 
 use super::Error;
 use super::health::HealthProbe;
+use crate::CATALOG;
 use crate::base::limits;
+use crate::model::Pool;
 
 /// A statement. Only literals can become part of its text, so users' text can only be bound.
 #[derive(Debug, Default)]
@@ -109,6 +111,10 @@ impl Row {
     /// Reads a column that holds JSON, or NULL for an `Option`.
     pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T, Error> {
         Ok(serde_json::from_str(self.get::<Option<&str>>(column)?.unwrap_or("null"))?)
+    }
+
+    pub fn pool(&self) -> Result<Pool, Error> {
+        Ok(Pool::decode(self.json("pool")?, &CATALOG)?)
     }
 
     /// Reads a column that holds the name of a variant, or a time.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::sql::{Row, sql};
 use super::{Error, Store, Window};
-use crate::engine::capacity::{Ceiling, Guardrails, Uncounted};
+use crate::engine::capacity::{Ceiling, Uncounted};
 use crate::engine::impact::Running;
 use crate::engine::write::{Origin, PoolAction, Snapshot};
 use crate::model::{Settings, Stack};
@@ -117,12 +117,6 @@ impl Store {
         self.readers.fetch(query).page("settings", record).await
     }
 
-    /// The guardrails of those stacks that exist.
-    pub async fn guardrails(&self, stacks: &[String]) -> Result<BTreeMap<String, Guardrails>, Error> {
-        let rows = self.readers.fetch(sql!(STACKS).and_among("s.name", Some(stacks))).all(record).await?;
-        Ok(rows.into_iter().map(|record| (record.name, record.settings.guardrails)).collect())
-    }
-
     /// The ceilings of those stacks that have pools. This reads an index, and no pool.
     pub async fn ceilings(&self, stacks: &[String]) -> Result<BTreeMap<String, Ceiling>, Error> {
         let query = sql!(
@@ -170,7 +164,7 @@ impl Store {
             let name: String = row.get("name")?;
             let is_released = row.word::<PoolAction>("action")? == PoolAction::Release;
             let pools = if is_released { &mut running.stack.released } else { &mut running.stack.pools };
-            pools.insert(name.clone(), row.json("pool")?);
+            pools.insert(name.clone(), row.pool()?.into());
             running.live.extend(row.json::<Option<_>>("live")?.map(|live| (name.clone(), live)));
             origins.insert(name, Origin { revision: row.get("revision")?, created_at: row.get("created_at")? });
         }

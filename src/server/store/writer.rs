@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::pools::{NEVER, index};
+use super::index;
+use super::pools::NEVER;
 use super::sql::{Transaction, sql};
 use super::{Error, Head, Stamp, Store, to_json, to_word};
 use crate::engine::write::{NewVersion, Revision};
 
 /// The only writer of one stack, on any replica. Dropping it writes nothing.
 pub struct StackWriter {
-    transaction: Transaction,
+    pub(super) transaction: Transaction,
     stack: String,
     pub head: Head,
 }
@@ -98,7 +99,7 @@ impl StackWriter {
         let listing = version
             .action
             .keeps_pool()
-            .then(|| index(stack, revision, &version.pool, version.live.as_deref()))
+            .then(|| index::insert(stack, revision, &version.pool, version.live.as_deref()))
             .transpose()?;
         for statement in statements.into_iter().chain(listing) {
             self.transaction.run(statement).await?;

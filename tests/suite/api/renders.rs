@@ -1,4 +1,4 @@
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use serde_json::{Value, json};
 
 use super::{STACK, WEB};
@@ -16,7 +16,9 @@ fn keys(object: &Value) -> Vec<&str> {
 #[test]
 fn every_good_case_is_stored_and_renders_the_same_bytes() {
     let server = Server::start();
-    for case in kinds::ALL.iter().flat_map(|kind| cases::validation(kind.name)).filter(|case| case.expect == "accept") {
+    for case in
+        CATALOG.kinds.iter().flat_map(|kind| cases::validation(kind.name)).filter(|case| case.expect == "accept")
+    {
         let path = format!("/v1/stacks/s{}/pools/pool", hex::encode(poolsmith::server::auth::random::<8>().unwrap()));
         server.put(&path, &case.pool()).expect(201);
         let stored = server.get(&format!("{path}/render"));

@@ -1,3 +1,4 @@
+use poolsmith::CATALOG;
 use serde_json::json;
 
 use crate::support::pools::EKS;
@@ -62,7 +63,7 @@ fn import_reads_back_a_render() {
 fn each_kind_has_a_schema_and_a_valid_example() {
     let server = Server::start();
     let kinds = server.get("/v1/kinds").expect(200);
-    assert_eq!(kinds["items"].as_array().unwrap().len(), poolsmith::catalog::kinds::ALL.len());
+    assert_eq!(kinds["items"].as_array().unwrap().len(), CATALOG.kinds.len());
     for listed in kinds["items"].as_array().unwrap() {
         let kind = server.get(&format!("/v1/kinds/{}", listed["kind"].as_str().unwrap())).expect(200);
         assert!(jsonschema::is_valid(&kind["schema"], &kind["example"]["spec"]), "{listed}");
@@ -74,10 +75,7 @@ fn each_kind_has_a_schema_and_a_valid_example() {
 #[test]
 fn rules_are_served_whole() {
     let server = Server::start();
-    assert_eq!(
-        server.get("/v1/rules").expect(200)["items"].as_array().unwrap().len(),
-        poolsmith::model::rule::all().count()
-    );
+    assert_eq!(server.get("/v1/rules").expect(200)["items"].as_array().unwrap().len(), CATALOG.rules().len());
     let rule = server.get("/v1/rules/eks-scaling-bounds").expect(200);
     assert_eq!((&rule["waivable"], &rule["kinds"]), (&json!(true), &json!([EKS])));
     server.get("/v1/rules/nothing").expect(404);

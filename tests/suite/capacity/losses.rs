@@ -1,8 +1,8 @@
 //! No argument is lost without a finding. This does not trust the conversion's own account: an argument that has
 //! no finding must make a difference, so changing it must change the outcome.
 
+use poolsmith::CATALOG;
 use poolsmith::base::Pointer;
-use poolsmith::catalog::kinds;
 use poolsmith::model::Argument;
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ fn what_has_no_finding_is_in_the_result() {
     for (id, source, to) in conversions() {
         let source = json!(pools::read(&source));
         let Ok(conversion) = converted(&source, to) else { continue };
-        let (kind, mut all) = (kinds::find(source["kind"].as_str().unwrap()).unwrap(), Vec::new());
+        let (kind, mut all) = (CATALOG.kind(source["kind"].as_str().unwrap()).unwrap(), Vec::new());
         changes(&source["spec"], Some(kind.spec()), Pointer::new("/spec"), &mut all);
         changes(&source["terraform"], None, Pointer::new("/terraform"), &mut all);
         let losses: Vec<_> =

@@ -7,7 +7,7 @@ mod real;
 mod summary;
 mod totals;
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use poolsmith::engine::convert::Conversion;
 use poolsmith::model::Report;
 use serde_json::{Value, json};
@@ -21,7 +21,9 @@ const GKE: &str = "google_container_node_pool";
 const GKE_ON_AZURE: &str = "google_container_azure_node_pool";
 const TKE: &str = "tencentcloud_kubernetes_node_pool";
 const WORKERS: &str = "tencentcloud_kubernetes_scale_worker";
-const CONVERTIBLE: [&str; 6] = [EKS, AKS, GKE, GKE_ON_AZURE, TKE, WORKERS];
+fn convertible() -> impl Iterator<Item = &'static str> {
+    CATALOG.kinds.iter().filter(|kind| kind.hooks.capacity.write.is_some()).map(|kind| kind.name)
+}
 
 fn expr(source: &str) -> Value {
     json!({"$expr": source})
@@ -32,12 +34,12 @@ fn with_spec(kind: &str, patch: Value) -> Value {
 }
 
 fn converted(pool: &Value, to: &str) -> Result<Conversion, Report> {
-    poolsmith::engine::convert::convert(&pools::read(pool), kinds::find(to).unwrap())
+    poolsmith::engine::convert::convert(&pools::read(pool), CATALOG.kind(to).unwrap(), &CATALOG)
 }
 
 /// Every `accept` case, and pools that use what the cases do not, each with an id and each kind that it is not.
 fn conversions() -> Vec<(String, Value, &'static str)> {
-    let accepted = CONVERTIBLE.into_iter().flat_map(cases::validation).filter(|case| case.expect == "accept");
+    let accepted = convertible().flat_map(cases::validation).filter(|case| case.expect == "accept");
     let elaborate = [
         json!({"terraform": {"count": 2, "lifecycle": {"prevent_destroy": true, "ignore_changes": ["tags"]}},
                "spec": {"node_group_name": null}}),
@@ -47,10 +49,10 @@ fn conversions() -> Vec<(String, Value, &'static str)> {
     ];
     let elaborate =
         elaborate.iter().enumerate().map(|(index, patch)| (format!("elaborate-{index}"), pools::example(EKS, patch)));
-    let examples = CONVERTIBLE.map(|kind| (format!("example-{kind}"), pools::example(kind, &json!({}))));
+    let examples = convertible().map(|kind| (format!("example-{kind}"), pools::example(kind, &json!({}))));
     let sources = accepted.map(|case| (case.id.clone(), case.pool())).chain(elaborate).chain(examples);
     let to_others = |(id, pool): (String, Value)| {
-        let others = CONVERTIBLE.into_iter().filter(|to| pool["kind"] != *to);
+        let others = convertible().filter(|to| pool["kind"] != *to);
         others.map(|to| (format!("{id} to {to}"), pool.clone(), to)).collect::<Vec<_>>()
     };
     sources.flat_map(to_others).collect()

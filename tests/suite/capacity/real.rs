@@ -1,5 +1,6 @@
 //! Real OpenTofu accepts converted pools.
 
+use poolsmith::CATALOG;
 use poolsmith::engine::render;
 use poolsmith::engine::render::Options;
 use poolsmith::model::{Pool, Settings, Stack};
@@ -16,6 +17,7 @@ fn tofu_validates_every_conversion_to_aws_google_and_azure() {
         results.enumerate().map(|(index, result)| Pool { name: format!("p{index}"), ..result.pool }).collect();
     println!("{} pools", pools.len());
     assert!(pools.len() > 200);
-    let file = render::render(&Stack::standalone(pools, Settings::default()), Options::default()).unwrap();
+    let file =
+        render::render(&Stack::standalone(pools, Settings::default(), &CATALOG), Options::default(), &CATALOG).unwrap();
     assert_eq!(Folder::new(Tool::Tofu).write("main.tf.json", file).init().validate(), []);
 }

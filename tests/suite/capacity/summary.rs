@@ -1,13 +1,13 @@
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use poolsmith::engine::capacity::Summary;
 use serde_json::{Value, json};
 
-use super::{AKS, CONVERTIBLE, GKE, GKE_ON_AZURE, TKE, WORKERS, expr, with_spec};
+use super::{AKS, GKE, GKE_ON_AZURE, TKE, WORKERS, convertible, expr, with_spec};
 use crate::support::pools::{self, EKS};
 use crate::support::server::Server;
 
 fn summary(pool: &Value) -> Value {
-    serde_json::to_value(Summary::of(&pools::read(pool))).unwrap()
+    serde_json::to_value(Summary::of(&pools::read(pool), None)).unwrap()
 }
 
 #[test]
@@ -109,8 +109,8 @@ fn a_stored_pool_is_read_with_the_values_that_it_keeps() {
 
 #[test]
 fn every_suggested_machine_has_a_known_size() {
-    for kind in CONVERTIBLE {
-        let catalog = (kinds::find(kind).unwrap().hooks.capacity.machines.catalog)();
+    for kind in convertible() {
+        let catalog = (CATALOG.kind(kind).unwrap().hooks.capacity.machines.catalog)();
         assert!(catalog.len() > 20, "{kind}");
         for (name, machine) in catalog {
             assert!(machine.vcpus.is_some() && machine.memory_gib.is_some() && machine.gpus.is_some(), "{name}");

@@ -1,6 +1,6 @@
 //! The files in examples/, also as people save them.
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use serde_json::{Value, json};
 
 use super::{Shell, example};
@@ -9,7 +9,7 @@ use crate::support::server::Server;
 
 #[test]
 fn the_eks_example_is_the_kinds() {
-    assert_eq!(serde_json::from_str::<Value>(&example("eks.json")).unwrap(), kinds::find(EKS).unwrap().example());
+    assert_eq!(serde_json::from_str::<Value>(&example("eks.json")).unwrap(), CATALOG.kind(EKS).unwrap().example());
 }
 
 #[test]

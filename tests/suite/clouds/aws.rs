@@ -1,5 +1,6 @@
 //! The rules of EKS, clause by clause, with the good values next to each limit.
 
+use poolsmith::CATALOG;
 use poolsmith::catalog::clouds::aws::machines;
 use poolsmith::engine::impact;
 use poolsmith::engine::impact::Action;
@@ -196,7 +197,7 @@ fn edits_warn_only_of_what_terraform_will_do() {
         (taint("x"), taint("y"), "eks-evicting-taint?"),
         (taint("x"), json!({}), ""),
     ] {
-        let impact = impact::compare_pools(pools::read(&pool(&from)), pools::read(&pool(&to)));
+        let impact = impact::compare_pools(pools::read(&pool(&from)), pools::read(&pool(&to)), &CATALOG);
         assert_eq!(verdict(&impact.findings), expected, "{from} -> {to}");
     }
 }
@@ -220,7 +221,7 @@ fn a_default_written_out_is_no_change_only_where_it_held() {
             spec[name] = value;
             pools::read(&pool(&spec))
         });
-        assert_eq!(impact::compare_pools(from, to).action, expected, "{name} in {around}");
+        assert_eq!(impact::compare_pools(from, to, &CATALOG).action, expected, "{name} in {around}");
     }
 }
 

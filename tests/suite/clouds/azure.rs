@@ -1,5 +1,6 @@
 //! The AKS rules and effects, with good values beside each boundary, and what is read from a size's name.
 
+use poolsmith::CATALOG;
 use poolsmith::catalog::clouds::azure::machines;
 use poolsmith::engine::impact;
 use poolsmith::model::Architecture::{Arm, X86};
@@ -178,7 +179,7 @@ const EDITS: &[(&str, &str, Effect, &str)] = &[
 
 #[test]
 fn each_edit_has_its_effect_and_findings() {
-    let compare = |from: &Value, to: &Value| impact::compare_pools(pools::read(from), pools::read(to));
+    let compare = |from: &Value, to: &Value| impact::compare_pools(pools::read(from), pools::read(to), &CATALOG);
     for (before, after, effect, expected) in EDITS {
         let (from, to) = (pool(before), pool(after));
         let impact = compare(&from, &to);

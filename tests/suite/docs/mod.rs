@@ -4,7 +4,7 @@ mod pages;
 
 use std::path::Path;
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 
 fn assert_current(file: &str, content: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
@@ -34,7 +34,19 @@ fn every_reference_in_the_openapi_file_resolves() {
 fn the_reference_pages_are_current() {
     assert_current("docs/reference/README.md", &pages::index());
     assert_current("docs/reference/rules.md", &pages::general_rules());
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         assert_current(&format!("docs/reference/{}.md", kind.name), &pages::kind(kind));
+    }
+}
+
+#[test]
+fn the_docs_list_every_problem_code_with_its_status() {
+    let page = include_str!("../../../docs/api.md");
+    for name in
+        poolsmith::server::http::openapi_document()["components"]["schemas"]["ProblemCode"]["enum"].as_array().unwrap()
+    {
+        let code: poolsmith::server::http::Code = serde_json::from_value(name.clone()).unwrap();
+        let row = format!("| {} | `{}` |", code.status().as_u16(), name.as_str().unwrap());
+        assert!(page.contains(&row), "docs/api.md lacks {row}");
     }
 }

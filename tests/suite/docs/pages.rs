@@ -1,8 +1,8 @@
 //! Writes the reference pages from the descriptions and the rules.
 
+use poolsmith::CATALOG;
 use poolsmith::base::expr::ALLOWED_FUNCTIONS;
-use poolsmith::catalog::kinds;
-use poolsmith::model::{Argument, Effect, Kind, Level, Presence, Rule, rule};
+use poolsmith::model::{Argument, Effect, Kind, Level, Presence, Rule};
 
 const NOTICE: &str = "<!-- Generated: POOLSMITH_BLESS=1 cargo test docs:: -->\n";
 
@@ -21,14 +21,14 @@ pub fn index() -> String {
         let provider = format!("{} {}", kind.provider.source, kind.provider.constraint);
         [format!("[`{0}`]({0}.md)", kind.name), kind.schema().title.clone(), provider]
     };
-    let kinds = table(["Kind", "What it is", "Provider"], kinds::ALL.iter().map(row));
+    let kinds = table(["Kind", "What it is", "Provider"], CATALOG.kinds.iter().map(row));
     format!(
         "{NOTICE}# Reference\n\nEach kind's page has its arguments, what changing each does, and its rules.\nThe [general rules](rules.md) hold for every kind.\n\n{kinds}"
     )
 }
 
 pub fn general_rules() -> String {
-    let rules = rule_table(rule::all().filter(|rule| rule.kinds().is_empty()));
+    let rules = rule_table(CATALOG.rules().into_iter().filter(|rule| CATALOG.kinds_of(rule).is_empty()));
     let functions = ALLOWED_FUNCTIONS.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     format!("{NOTICE}# General rules\n\n{rules}\n## Functions that an expression may call\n\n{functions}.\n")
 }
@@ -36,7 +36,7 @@ pub fn general_rules() -> String {
 fn rule_table(rules: impl Iterator<Item = &'static Rule>) -> String {
     let row = |rule: &Rule| {
         let level = match rule.level {
-            Level::Unwaivable => "error, not waivable",
+            Level::Unwaivable | Level::Guardrail => "error, not waivable",
             Level::Error => "error",
             Level::ErrorOnCreate => "error for a new pool",
             Level::Warning => "warning",
@@ -69,7 +69,7 @@ pub fn kind(kind: &'static Kind) -> String {
         "\n## Reported by the provider\n\n{}",
         table(["Attribute", "Meaning"], outputs.into_iter().map(output))
     );
-    let own = rule::all().filter(|rule| rule.kinds().contains(&kind));
+    let own = CATALOG.rules().into_iter().filter(|rule| CATALOG.kinds_of(rule).contains(&kind));
     page + &format!("\n## Rules\n\nThe [general rules](rules.md) hold too.\n\n{}", rule_table(own))
 }
 

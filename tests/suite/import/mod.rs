@@ -14,8 +14,8 @@ use poolsmith::base::Source;
 use poolsmith::engine::render;
 use poolsmith::engine::render::{Format, Options};
 use poolsmith::model::{Example, Settings, Stack};
-use poolsmith::terraform;
 use poolsmith::terraform::Imported;
+use poolsmith::{CATALOG, terraform};
 use serde_json::Value;
 
 const MODULE: &str = include_str!("../../fixtures/import/module.tf");
@@ -23,7 +23,7 @@ const CDK: &str = include_str!("../../fixtures/import/cdk.tf.json");
 const STATE: &str = include_str!("../../fixtures/import/eks.tfstate");
 
 fn try_read(bytes: impl AsRef<[u8]>) -> Result<Imported, String> {
-    terraform::import(&[Source::new("main.tf", bytes)]).map_err(|error| error.to_string())
+    terraform::import(&[Source::new("main.tf", bytes)], &CATALOG).map_err(|error| error.to_string())
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Imported {
@@ -32,7 +32,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Imported {
 
 fn read_folder(files: &[(&str, &str)]) -> Imported {
     let sources: Vec<_> = files.iter().map(|(name, text)| Source::new(*name, text)).collect();
-    terraform::import(&sources).unwrap()
+    terraform::import(&sources, &CATALOG).unwrap()
 }
 
 /// A valid node group that ends with `more`, which begins on line 10.
@@ -70,7 +70,8 @@ fn errors(imported: &Imported) -> Vec<&str> {
 fn rendered(imported: &Imported, format: Format) -> String {
     let Imported { pools, variables, providers, layout, .. } = imported.clone();
     let settings = Settings { variables, providers, layout: layout.unwrap_or_default(), ..Settings::default() };
-    render::render(&Stack::standalone(pools, settings), Options { format, ..Options::default() }).unwrap()
+    render::render(&Stack::standalone(pools, settings, &CATALOG), Options { format, ..Options::default() }, &CATALOG)
+        .unwrap()
 }
 
 #[test]
@@ -112,5 +113,5 @@ fn what_cannot_be_read_at_all_is_refused_by_its_cause() {
         let message = try_read(bytes).unwrap_err();
         assert!(message.contains(cause) && message.contains("main.tf"), "{message}");
     }
-    assert!(terraform::import(&[]).is_err());
+    assert!(terraform::import(&[], &CATALOG).is_err());
 }

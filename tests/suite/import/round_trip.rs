@@ -1,7 +1,7 @@
 //! What is rendered comes back as it was stored.
 
+use poolsmith::CATALOG;
 use poolsmith::base::{expr, print};
-use poolsmith::catalog::kinds;
 use poolsmith::engine::render::{Format, Options, render};
 use poolsmith::model::{Layout, Pool, Settings, Stack};
 use serde_json::{Value, json};
@@ -32,11 +32,11 @@ fn without_empty_blocks(spec: &mut Value, block: &poolsmith::model::Argument) {
 }
 
 fn assert_survives(mut pool: Pool, layouts: &[Layout], id: &str) {
-    let stack = Stack::standalone([pool.clone()], Settings::default());
+    let stack = Stack::standalone([pool.clone()], Settings::default(), &CATALOG);
     pool.description.clear();
     without_empty_blocks(&mut pool.spec, pool.kind.spec());
     for (format, layout) in [Format::Json, Format::Hcl].into_iter().flat_map(|f| layouts.iter().map(move |l| (f, *l))) {
-        let file = render(&stack, Options { layout: Some(layout), format, outputs: None }).unwrap();
+        let file = render(&stack, Options { layout: Some(layout), format, outputs: None }, &CATALOG).unwrap();
         let imported = read(&file);
         assert_eq!(errors(&imported), [""; 0], "{id}\n{file}");
         assert_eq!(tidy(&json!(imported.pools)), tidy(&json!([pool])), "{id}\n{file}");
@@ -47,7 +47,7 @@ const LAYOUTS: &[Layout] = &[Layout::Root, Layout::Module, Layout::Fragment];
 
 #[test]
 fn every_accepted_case_and_example_survives() {
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         assert_survives(pools::read(&kind.example()), LAYOUTS, kind.name);
         for case in cases::validation(kind.name).iter().filter(|case| case.expect == "accept") {
             assert_survives(pools::read(&case.pool()), LAYOUTS, &case.id);

@@ -1,6 +1,6 @@
 //! State files, and what `show -json` prints.
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use poolsmith::engine::impact;
 use poolsmith::model::{Argument, Element, Nesting, Presence};
 use serde_json::{Value, json};
@@ -45,7 +45,7 @@ fn computed_empty_and_conflicting_values_are_dropped() {
 #[test]
 fn a_false_is_kept_wherever_the_default_is_true() {
     let mut checked = 0;
-    for kind in kinds::ALL {
+    for kind in CATALOG.kinds {
         let flags =
             kind.spec().inputs().filter(|one| one.ty.element == Element::Bool && one.presence == Presence::Optional);
         for flag in flags.filter(|flag| flag.default == Some(true.into())) {
@@ -162,13 +162,13 @@ fn stored(given: &Value, block: &Argument) -> Value {
 #[test]
 fn the_state_of_every_accepted_case_gives_a_valid_pool_with_no_impact() {
     let mut faults = Vec::new();
-    for kind in kinds::ALL.iter().filter(|kind| !kind.is_data_source()) {
+    for kind in CATALOG.kinds.iter().filter(|kind| !kind.is_data_source()) {
         let is_plain = |case: &cases::ValidationCase| case.expect == "accept" && !case.spec.to_string().contains("\"$");
         for case in cases::validation(kind.name).into_iter().filter(is_plain) {
             let applied = pools::read(&case.pool());
             let instances = [json!({"attributes": stored(&applied.spec, kind.spec())})];
             let imported = read(state(&[json!({"type": kind.name, "name": "pool", "instances": instances})]));
-            let impact = json!(impact::compare_pools(applied, imported.pools[0].clone()));
+            let impact = json!(impact::compare_pools(applied, imported.pools[0].clone(), &CATALOG));
             if !errors(&imported).is_empty() || impact["action"] != "none" {
                 faults.push(format!("{}: {:?} {}", case.id, errors(&imported), impact["changes"]));
             }

@@ -7,11 +7,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use poolsmith::CATALOG;
+use poolsmith::engine::capacity::Listing;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::all_items;
 use super::backup::{back_up, restore};
 use crate::support::server::{Client, Database, Server};
+use crate::support::{cases, pools};
 
 fn fixtures() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/stored")
@@ -19,7 +23,7 @@ fn fixtures() -> PathBuf {
 
 /// Stores one of everything.
 pub fn fill(server: &Server) {
-    for kind in poolsmith::catalog::kinds::ALL {
+    for kind in CATALOG.kinds {
         let mut pool = kind.example();
         pool["name"] = kind.name.into();
         server.post("/v1/stacks/kinds/pools", &pool).expect(201);
@@ -91,4 +95,31 @@ fn keep_this_release() {
     fs::write(folder.join("replies.json"), serde_json::to_string_pretty(&replies(&server)).unwrap() + "\n").unwrap();
     fs::write(folder.join("backup.jsonl"), back_up(&server.database)).unwrap();
     server.database.execute(&format!("VACUUM INTO '{}'", folder.join("sqlite.db").display()));
+}
+
+#[test]
+fn a_start_makes_anew_what_another_release_indexed() {
+    let server = Server::start();
+    fill(&server);
+    let lists = |server: &Server| {
+        ["/v1/stacks", "/v1/pools?q=general", "/v1/pools?cloud=aws"].map(|path| server.get(path).expect(200))
+    };
+    let before = lists(&server);
+    server.database.execute("UPDATE pool_index SET version = 0, words = '', cloud = '', nodes = 7");
+    assert_ne!(lists(&server), before);
+    assert_eq!(lists(&Server::on(server.database.clone())), before);
+}
+
+/// Stored rows are made anew only when the version changes.
+#[test]
+fn the_index_has_a_new_version_whenever_listings_change() {
+    let cases =
+        CATALOG.kinds.iter().flat_map(|kind| cases::validation(kind.name)).filter(|case| case.expect == "accept");
+    let listings: Vec<_> = cases.map(|case| Listing::of("prod", &pools::read(&case.pool()), None)).collect();
+    let digest = hex::encode(&Sha256::digest(json!(listings).to_string())[..8]);
+    assert_eq!(
+        (Listing::VERSION, digest.as_str()),
+        (1, "b95b16963b84cd14"),
+        "unless only the cases changed, raise Listing::VERSION"
+    );
 }

@@ -10,7 +10,7 @@ use poolsmith::model::Finding;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
-use super::{KINDS, folder_for};
+use super::{folder_for, kinds};
 use crate::support::terraform::Tool;
 use crate::support::{cases, pools};
 
@@ -30,9 +30,9 @@ fn verbatim(value: &Value) -> Value {
 #[test]
 #[ignore = "needs OpenTofu and the providers"]
 fn poolsmith_catches_all_that_tofu_does_and_more() {
-    let mut all: Vec<_> = KINDS.into_iter().flat_map(cases::validation).collect();
+    let mut all: Vec<_> = kinds().into_iter().flat_map(cases::validation).collect();
     all.retain(|case| ["accept", "reject"].contains(&case.expect.as_str()));
-    let folder = folder_for(Tool::Tofu, &KINDS);
+    let folder = folder_for(Tool::Tofu, &kinds());
     let (variable, mut variables) = (Regex::new(r"\bvar\.(\w+)").unwrap(), Map::new());
     for case in &all {
         folder.write(
@@ -44,20 +44,20 @@ fn poolsmith_catches_all_that_tofu_does_and_more() {
     folder.write("variables.tf.json", json!({"variable": variables}));
     let refused: BTreeSet<String> = folder.validate().iter().map(|error| error.file.replace(".tf.json", "")).collect();
 
-    let mut counts = [[0; 3]; KINDS.len() + 1];
+    let mut counts = vec![[0; 3]; kinds().len() + 1];
     for case in &all {
         let (by_tofu, by_poolsmith) =
             (refused.contains(&case.id), pools::findings(&case.pool()).iter().any(Finding::is_error));
         assert!(!by_tofu || (by_poolsmith && case.expect == "reject"), "tofu refuses {}", case.id);
         if case.expect == "reject" {
-            for row in [KINDS.iter().position(|kind| *kind == case.kind).unwrap(), KINDS.len()] {
+            for row in [kinds().iter().position(|kind| *kind == case.kind).unwrap(), kinds().len()] {
                 counts[row] =
                     [0, 1, 2].map(|column| counts[row][column] + usize::from([true, by_tofu, by_poolsmith][column]));
             }
         }
     }
     println!("\n| Kind | Faulty cases | `tofu validate` | Poolsmith |\n|---|---|---|---|");
-    for (kind, [faulty, by_tofu, by_poolsmith]) in KINDS.into_iter().chain(["All"]).zip(counts) {
+    for (kind, [faulty, by_tofu, by_poolsmith]) in kinds().into_iter().chain(["All"]).zip(&counts) {
         println!("| {kind} | {faulty} | {by_tofu} | {by_poolsmith} |");
     }
     assert!(counts.iter().all(|[_, by_tofu, by_poolsmith]| (1..*by_poolsmith).contains(by_tofu)));

@@ -9,17 +9,15 @@ mod specs;
 mod state;
 mod text;
 
-use std::sync::Arc;
-
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
+use poolsmith::engine::render;
 use poolsmith::engine::render::Options;
-use poolsmith::engine::{check, render};
-use poolsmith::model::{Layout, Settings, Stack};
+use poolsmith::model::{Finding, Layout, Settings, Stack};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Map, Value, json};
 
-use crate::support::pools::{self, EKS};
+use crate::support::pools;
 use crate::support::terraform::{Folder, Tool};
 
 const GKE: &str = "google_container_node_pool";
@@ -27,11 +25,13 @@ const GKE_ON_AZURE: &str = "google_container_azure_node_pool";
 const AKS: &str = "azurerm_kubernetes_cluster_node_pool";
 
 /// The kinds whose provider can be installed.
-const KINDS: [&str; 4] = [EKS, GKE, GKE_ON_AZURE, AKS];
+fn kinds() -> Vec<&'static str> {
+    CATALOG.kinds.iter().filter(|kind| kind.provider.source.starts_with("hashicorp/")).map(|kind| kind.name).collect()
+}
 
 /// An initialised folder that requires the providers of these kinds.
 fn folder_for(tool: Tool, kinds: &[&str]) -> Folder {
-    let providers = kinds.iter().map(|kind| kinds::find(kind).unwrap().provider);
+    let providers = kinds.iter().map(|kind| CATALOG.kind(kind).unwrap().provider);
     let required: Map<_, _> = providers
         .map(|provider| (provider.name.into(), json!({"source": provider.source, "version": provider.constraint})))
         .collect();
@@ -45,22 +45,14 @@ fn fragment(name: &str, pool: &Value) -> String {
     let mut pool = pools::read(pool);
     pool.name = name.into();
     let options = Options { layout: Some(Layout::Fragment), ..Options::default() };
-    render::render(&Stack::standalone([pool], Settings::default()), options).unwrap()
+    render::render(&Stack::standalone([pool], Settings::default(), &CATALOG), options, &CATALOG).unwrap()
 }
 
-/// A stack that must be free of errors.
 fn valid_stack(settings: Value, members: &[Value]) -> Stack {
-    let read = |pool: &Value| {
-        let checked = check::check_pool(pool.clone().into(), check::Naming::Required);
-        let pool = checked.into_valid().unwrap_or_else(|report| panic!("{pool}: {report:#?}"));
-        (pool.name.clone(), Arc::new(pool))
-    };
-    let settings = check::check_settings(settings.into()).into_valid().unwrap();
-    let mut stack = Stack { settings, pools: members.iter().map(read).collect(), ..Stack::default() };
-    stack.note_providers();
-    let across = check::check_stack(&stack);
-    assert!(across.settings.is_valid() && across.pools.values().all(|report| report.is_valid()), "{across:#?}");
-    stack
+    let given = json!({"settings": settings, "pools": members});
+    let errors: Vec<_> = pools::stack_findings(&given).into_iter().filter(Finding::is_error).collect();
+    assert_eq!(errors, []);
+    pools::submitted(&given).1
 }
 
 /// Draws values from strategies. Shrinking is of no use here, as a run of Terraform judges many values at once.

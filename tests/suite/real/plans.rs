@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use poolsmith::CATALOG;
 use poolsmith::engine::impact;
 use poolsmith::engine::impact::{Action, Impact};
 use poolsmith::model::{Argument, Effect, Presence};
@@ -163,7 +164,7 @@ fn assert_agreement(specs: &Specs, edits: &[Edit]) -> Vec<Action> {
     let compared = || edits.iter().zip(&outcomes).filter_map(|(edit, outcome)| Some((edit, *outcome.as_ref().ok()?)));
     let mut faults = Vec::new();
     for (Edit { path, label, from, to }, planned) in compared() {
-        let impact = impact::compare_pools(pools::read(from), pools::read(to));
+        let impact = impact::compare_pools(pools::read(from), pools::read(to), &CATALOG);
         if !agrees(&impact, planned) {
             let alarm = if planned == Action::Replace { "MISSED REPLACEMENT " } else { "" };
             faults.push(format!("{alarm}{path}: {label}: tofu plans {planned:?}, Poolsmith says {:?}", impact.action));

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use poolsmith::CATALOG;
 use poolsmith::engine::render;
 use poolsmith::engine::render::{Format, Options};
 use poolsmith::model::{Layout, Stack, variable_usage};
 use serde_json::{Map, Value, json};
 
-use super::{AKS, GKE, KINDS, folder_for, valid_stack};
+use super::{AKS, GKE, folder_for, kinds, valid_stack};
 use crate::support::cases;
 use crate::support::pools::{self, EKS};
 use crate::support::terraform::{Folder, Tool};
@@ -106,7 +107,7 @@ fn whole_stack(with_import: bool) -> Stack {
     let (mut stack, elaborate) = (valid_stack(settings, &more), elaborate_stack());
     stack.pools.extend(elaborate.pools);
     stack.released = elaborate.released;
-    for case in KINDS.into_iter().flat_map(cases::validation).filter(|case| case.expect == "accept") {
+    for case in kinds().into_iter().flat_map(cases::validation).filter(|case| case.expect == "accept") {
         let pool = pools::read(&json!({"name": case.id, "kind": case.kind, "spec": case.spec}));
         stack.pools.insert(case.id, Arc::new(pool));
     }
@@ -117,7 +118,7 @@ fn whole_stack(with_import: bool) -> Stack {
 fn write(folder: &Folder, stack: &Stack, layout: Layout, format: Format) -> String {
     let name = format.file_name(if layout == Layout::Module { "child/pools" } else { "pools" });
     let options = Options { layout: Some(layout), format, outputs: Some(true) };
-    folder.write(&name, render::render(stack, options).unwrap());
+    folder.write(&name, render::render(stack, options, &CATALOG).unwrap());
     name
 }
 
@@ -144,7 +145,7 @@ fn root_module(stack: &Stack) -> Value {
 
 fn assert_valid_in_each_layout(tool: Tool) {
     let (stack, without_import) = (whole_stack(true), whole_stack(false));
-    let folder = folder_for(tool, &KINDS);
+    let folder = folder_for(tool, &kinds());
     let assert_valid = |what: &str, files: &[String]| {
         assert_eq!(folder.validate(), [], "{what}: {files:?}");
         folder.succeed(&["fmt", "-check", "-diff", "-recursive"]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use poolsmith::catalog::kinds;
+use poolsmith::CATALOG;
 use poolsmith::model::{Argument, Element, Finding, Kind, Nesting, Presence, is_zero};
 use serde_json::{Value, json};
 
@@ -37,7 +37,7 @@ impl Specs {
     pub fn of(kind: &str) -> Self {
         let accepted = cases::validation(kind).into_iter().filter(|case| case.expect == "accept").map(|case| case.spec);
         let edited = cases::impact(kind).into_iter().flat_map(|case| [case.from, case.to]);
-        let mut specs = Self { kind: kinds::find(kind).unwrap(), good: Vec::new(), values: HashMap::new() };
+        let mut specs = Self { kind: CATALOG.kind(kind).unwrap(), good: Vec::new(), values: HashMap::new() };
         let plain = accepted.chain(edited).filter(|spec| !spec.to_string().contains("\"$"));
         let mut good: Vec<_> = plain
             .filter(|spec| specs.errors(spec).is_empty())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use poolsmith::CATALOG;
 use poolsmith::engine::render;
 use poolsmith::engine::render::{Format, Options};
 use poolsmith::model::{Settings, Stack, Variable};
@@ -107,7 +108,7 @@ fn stack_of(batches: &[&[String]]) -> Stack {
         settings.variables.insert(format!("v{index}"), variable);
     }
     // With no provider to require, as the built-in terraform_data will stand in for the kind.
-    Stack { constraints: Default::default(), ..Stack::standalone(members, settings) }
+    Stack { constraints: Default::default(), ..Stack::standalone(members, settings, &CATALOG) }
 }
 
 /// A provider could change the text. `terraform_data` gives back whatever its `input` is.
@@ -119,7 +120,7 @@ fn assert_text_survives(format: Format) {
     let texts = texts();
     let batches: Vec<&[String]> = texts.chunks(TEXTS_IN_A_POOL).collect();
     let options = Options { outputs: Some(false), format, ..Options::default() };
-    let (name, file) = (format.file_name("text"), render::render(&stack_of(&batches), options).unwrap());
+    let (name, file) = (format.file_name("text"), render::render(&stack_of(&batches), options, &CATALOG).unwrap());
     for tool in Tool::BOTH {
         let folder = Folder::new(tool);
         let plan = folder.write(&name, with_builtin_resource(&file)).plan(&[]).unwrap().0;

@@ -1,27 +1,64 @@
 //! Pools to test with, and short ways to check them.
 
-use poolsmith::catalog::kinds;
+use std::sync::Arc;
+
+use poolsmith::CATALOG;
 use poolsmith::engine::check;
-use poolsmith::engine::check::Naming;
-use poolsmith::model::{Finding, Pool};
-use serde_json::Value;
+use poolsmith::engine::check::StackContext;
+use poolsmith::engine::read::{Naming, Submission, read_pool, read_settings};
+use poolsmith::model::{Finding, Operation, Pool, Report, Stack};
+use serde_json::{Value, json};
 
 pub const EKS: &str = "aws_eks_node_group";
 
 /// The kind's example with a JSON Merge Patch applied.
 pub fn example(kind: &str, patch: &Value) -> Value {
-    let mut pool = kinds::find(kind).unwrap_or_else(|| panic!("no kind {kind}")).example();
+    let mut pool = CATALOG.kind(kind).unwrap_or_else(|| panic!("no kind {kind}")).example();
     json_patch::merge(&mut pool, patch);
     pool
 }
 
 pub fn findings(pool: &Value) -> Vec<Finding> {
-    check::check_alone(pool.clone().into()).report.into_findings()
+    check::check_alone(pool.clone().into(), &CATALOG).report.into_findings()
 }
 
 /// The normal form, whatever the findings.
 pub fn read(pool: &Value) -> Pool {
-    check::check_pool(pool.clone().into(), Naming::Optional).value.unwrap()
+    read_pool(pool.clone().into(), Naming::Optional, &CATALOG).value.map(Arc::unwrap_or_clone).unwrap()
+}
+
+/// Reads `{"settings": ..., "pools": [...]}` as a stack that is stored nowhere.
+pub fn submitted(given: &Value) -> (Submission, Stack) {
+    let pools = given["pools"].as_array().into_iter().flatten();
+    let pools = pools.map(|pool| read_pool(pool.clone().into(), Naming::Optional, &CATALOG)).collect();
+    let settings = given.get("settings").map(|settings| read_settings(settings.clone().into(), &CATALOG));
+    let submission = Submission::new(pools, settings);
+    let settings = submission.settings.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or_default();
+    let stack = Stack::new(submission.named_pools().cloned(), settings, &CATALOG);
+    (submission, stack)
+}
+
+/// The findings of such a stack, with pointers and fixes that fit the whole of `given`.
+pub fn stack_findings(given: &Value) -> Vec<Finding> {
+    let (submission, stack) = submitted(given);
+    let checked = check::check(&stack, &StackContext::submitted(&submission, &CATALOG));
+    let reports = checked.submitted.into_iter().enumerate().map(|(index, report)| (format!("/pools/{index}"), report));
+    let beneath = |(place, report): (String, Report)| {
+        let mut findings = json!(report.into_findings());
+        for finding in findings.as_array_mut().unwrap() {
+            let prefix = |pointer: &mut Value| *pointer = format!("{place}{}", pointer.as_str().unwrap()).into();
+            prefix(&mut finding["pointer"]);
+            for step in finding.get_mut("fix").and_then(Value::as_array_mut).into_iter().flatten() {
+                step.as_object_mut()
+                    .unwrap()
+                    .iter_mut()
+                    .filter(|(key, _)| *key == "path" || *key == "from")
+                    .for_each(|(_, at)| prefix(at));
+            }
+        }
+        serde_json::from_value::<Vec<Finding>>(findings).unwrap()
+    };
+    reports.chain([("/settings".into(), checked.settings)]).flat_map(beneath).collect()
 }
 
 pub fn fixed(document: &Value, finding: &Finding) -> Value {
@@ -33,7 +70,18 @@ pub fn fixed(document: &Value, finding: &Finding) -> Value {
 
 /// Each fix must apply to the pool as it was sent, and remove its finding.
 pub fn assert_fixes_work(pool: &Value) {
-    for finding in findings(pool).iter().filter(|finding| !finding.fix.is_empty()) {
-        assert!(!findings(&fixed(pool, finding)).contains(finding), "the fix leaves {finding:#?}");
+    assert_fixes_work_with(pool, findings);
+}
+
+/// A finding is the same one, whatever its message, while it has the same rule and place. Removing an element moves
+/// the next into its place, so there the rule must fire less often.
+pub fn assert_fixes_work_with(document: &Value, findings: impl Fn(&Value) -> Vec<Finding>) {
+    let before = findings(document);
+    for finding in before.iter().filter(|finding| !finding.fix.is_empty()) {
+        let shifts = finding.fix.iter().any(|step| matches!(step, Operation::Remove { path } if document.pointer(path.parent().as_str()).is_some_and(Value::is_array)));
+        let count = |all: &[Finding]| {
+            all.iter().filter(|one| one.rule == finding.rule && (shifts || one.pointer == finding.pointer)).count()
+        };
+        assert!(count(&findings(&fixed(document, finding))) < count(&before), "the fix leaves {finding:#?}");
     }
 }

@@ -212,7 +212,7 @@ impl Reply {
         let body = serde_json::from_str(&self.text).unwrap_or(Value::Null);
         if status >= 400 {
             assert_eq!(self.header("content-type"), "application/problem+json");
-            assert!(body["status"] == status && body["detail"].is_string(), "{body}");
+            assert!(body["status"] == status && body["detail"].is_string() && body["code"].is_string(), "{body}");
         }
         body
     }

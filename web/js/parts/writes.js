@@ -38,7 +38,7 @@ async function isAllowedAlready(stack, send) {
     await send({ dry_run: true });
     return true;
   } catch (error) {
-    if (isProblem(error, 409)) return false;
+    if (isProblem(error, 409) && error.body.code === "destroy-not-allowed") return false;
     throw error;
   }
 }

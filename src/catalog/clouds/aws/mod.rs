@@ -1,6 +1,6 @@
 pub mod machines;
 
-use super::{Cloud, Provider};
+use crate::model::{Cloud, Provider};
 
 pub static PROVIDER: Provider = Provider {
     name: "aws",
@@ -9,5 +9,6 @@ pub static PROVIDER: Provider = Provider {
     constraint: "~> 6.46",
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
+    beta: None,
     rules: &[],
 };

@@ -4,7 +4,7 @@ mod size;
 
 pub use self::resource_id::ResourceType;
 pub use self::size::Size;
-use super::{Cloud, Provider};
+use crate::model::{Cloud, Provider};
 
 pub static PROVIDER: Provider = Provider {
     name: "azurerm",
@@ -13,5 +13,6 @@ pub static PROVIDER: Provider = Provider {
     constraint: "~> 4.74",
     settings: include_str!("settings.yaml"),
     required_blocks: &["features"],
+    beta: None,
     rules: &[],
 };

@@ -1,7 +1,6 @@
 //! `deletion_policy`, which the provider adds to both kinds and keeps to itself.
 
-use crate::engine::impact::Edit;
-use crate::model::{Check, Effect, Example, Level, Reporter, Rule};
+use crate::model::{Check, Context, Effect, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&POLICY, &PREVENTED, &ABANDONED];
 
@@ -14,7 +13,7 @@ const POLICY: Rule = Rule {
     remedy: "Use DELETE, PREVENT or ABANDON, in capitals.",
     source: SOURCE,
     example: Example::Spec(r#"{"deletion_policy": "prevent"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const PREVENTED: Rule = Rule {
@@ -27,7 +26,7 @@ const PREVENTED: Rule = Rule {
     check: Check::Edit(prevented),
 };
 
-fn prevented(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn prevented(edit: &Context, report: &mut Reporter) {
     if !edit.destroys() || edit.before.get("deletion_policy").text() != Some("PREVENT") {
         return;
     }
@@ -36,7 +35,7 @@ fn prevented(edit: &Edit<'_>, report: &mut Reporter<'_>) {
         edit.changes.is_empty() || edit.changes.iter().any(|change| change.effect >= Effect::Destroy && !change.unsure);
     let verb = if is_sure { "destroys" } else { "may destroy" };
     let message = format!("This {verb} the pool, and its deletion_policy is PREVENT. Apply DELETE alone first.");
-    let finding = report.at(&edit.after.get("deletion_policy"), message);
+    let finding = report.at(&edit.spec.get("deletion_policy"), message);
     if !is_sure {
         finding.only_warn();
     }
@@ -52,10 +51,10 @@ const ABANDONED: Rule = Rule {
     check: Check::Edit(abandoned),
 };
 
-fn abandoned(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn abandoned(edit: &Context, report: &mut Reporter) {
     if edit.effect == Effect::Replace && edit.before.get("deletion_policy").text() == Some("ABANDON") {
         let message = "deletion_policy is ABANDON, so the old pool stays running and a new one cannot take its name. \
                        Apply DELETE alone first.";
-        report.at(&edit.after.get("deletion_policy"), message);
+        report.at(&edit.spec.get("deletion_policy"), message);
     }
 }

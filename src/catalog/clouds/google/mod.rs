@@ -2,16 +2,19 @@ pub mod deletion;
 pub mod machines;
 pub mod names;
 
-use super::{Cloud, Provider};
+use crate::model::{Cloud, Provider};
 
-pub static PROVIDER: Provider = Provider {
+pub static PROVIDER: Provider = Provider { beta: Some(&BETA_PROVIDER), ..GOOGLE };
+
+const GOOGLE: Provider = Provider {
     name: "google",
     cloud: Cloud::Google,
     source: "hashicorp/google",
     constraint: "~> 7.33",
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
+    beta: None,
     rules: &[],
 };
 
-pub static BETA_PROVIDER: Provider = Provider { name: "google-beta", source: "hashicorp/google-beta", ..PROVIDER };
+pub static BETA_PROVIDER: Provider = Provider { name: "google-beta", source: "hashicorp/google-beta", ..GOOGLE };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::engine::impact::ArgumentEdit;
+use crate::model::{ArgumentEdit, KubernetesVersion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
@@ -24,10 +24,9 @@ impl<'a> Location<'a> {
 
 /// The major and minor version of a full release, such as `1.34.6-gke.200`.
 pub fn release(text: &str) -> Option<(u32, u32)> {
-    static FORM: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^([0-9]+)\.([0-9]+)\.[0-9]+-gke\.[0-9]+$").expect("a valid pattern"));
-    let (_, [major, minor]) = FORM.captures(text)?.extract();
-    major.parse().ok().zip(minor.parse().ok())
+    let KubernetesVersion { major, minor, patch, suffix } = KubernetesVersion::parse(text)?;
+    let build = patch.and(suffix.strip_prefix("-gke."))?;
+    (!build.is_empty() && build.bytes().all(|byte| byte.is_ascii_digit())).then_some((major, minor))
 }
 
 /// The last part of a resource's name or link.

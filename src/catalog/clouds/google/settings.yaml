@@ -11,4 +11,4 @@ user_project_override: { type: bool, help: "Count calls against billing_project,
 default_labels: { type: map(string), help: Labels for every resource of this provider that takes them. }
 add_terraform_attribution_label: { type: bool, help: Label new resources as made by Terraform. }
 request_reason: { type: string, help: A reason to record in the audit log with each call. }
-request_timeout: { type: string, help: "How long one call may take, such as 60s.", checks: [{ rule: duration }] }
+request_timeout: { type: string, help: "How long one call may take, such as 60s.", checks: [{ format: duration }] }

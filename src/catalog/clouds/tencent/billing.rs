@@ -1,6 +1,6 @@
 //! How machines and their traffic are paid for. Each rule reads `worker_config` or `auto_scaling_config`.
 
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
 
 pub const PERIOD: &str = "instance_charge_type_prepaid_period";
 pub const RENEWAL: &str = "instance_charge_type_prepaid_renew_flag";
@@ -32,7 +32,7 @@ pub const IGNORED: Rule = Rule {
     remedy: "Set instance_charge_type to PREPAID, or remove the argument.",
     source: "terraform-provider-tencentcloud: tencentcloud/services/tke",
     example: example!("scale_worker", r#"{"worker_config": {"instance_charge_type_prepaid_period": 12}}"#),
-    check: Check::Value(|machines, report| {
+    check: Check::Value(|Context { value: machines, .. }, report| {
         report_unsent(machines, [PERIOD, RENEWAL], &["PREPAID", "UNDERWRITE"], report)
     }),
 };
@@ -47,7 +47,7 @@ pub const PUBLIC_IP: Rule = Rule {
     check: Check::Value(public_ip),
 };
 
-fn public_ip(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn public_ip(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let bandwidth = machines.get("internet_max_bandwidth_out").or_default();
     if let (Some(true), Some(mbps @ ..=0)) = (machines.get("public_ip_assigned").flag(), bandwidth.int()) {
         let message = format!(
@@ -67,7 +67,7 @@ pub const BANDWIDTH_PACKAGE: Rule = Rule {
     check: Check::Value(bandwidth_package),
 };
 
-fn bandwidth_package(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bandwidth_package(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let package = machines.get("bandwidth_package_id");
     if machines.get("internet_charge_type").text() == Some("BANDWIDTH_PACKAGE") && package.is_zero() {
         report.at(&package, "On a standard account, BANDWIDTH_PACKAGE needs a bandwidth_package_id. Add one.");

@@ -3,11 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::catalog::clouds::tencent::machines;
-use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Taint};
-use crate::engine::convert::Writer;
-use crate::model::SpecValue;
+use crate::model::{Capacity, Entries, Fact, Machines, PoolFacts, SpecValue, Taint, Writer};
 
-pub const fn neutral(read: fn(&SpecValue<'_>) -> PoolFacts, write: fn(&PoolFacts, &mut Writer<'_>)) -> Capacity {
+pub const fn hooks(read: fn(&SpecValue<'_>) -> PoolFacts, write: fn(&PoolFacts, &mut Writer<'_>)) -> Capacity {
     let machines = Machines::open(machines::lookup, || machines::catalog().collect());
     Capacity { read, write: Some(write), machines, domains: &["cloud.tencent.com"] }
 }

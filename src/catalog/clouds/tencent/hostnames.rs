@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::base::quoted;
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
 
 pub const OF_WORKER: Rule = Rule {
     id: "tke-hostname-worker",
@@ -14,7 +14,7 @@ pub const OF_WORKER: Rule = Rule {
     remedy: "Use 2 to 60 letters and digits, with single dots or hyphens between them. {R:1}, {R:1,F:3} and {IP} are filled in.",
     source: "Tencent Cloud CVM API: RunInstances, HostName",
     example: example!("scale_worker", r#"{"worker_config": {"hostname": "worker..prod"}}"#),
-    check: Check::Value(|node, report| check(node, Api::Launch, report)),
+    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::Launch, report)),
 };
 
 pub const OF_MASTER: Rule = Rule {
@@ -24,7 +24,7 @@ pub const OF_MASTER: Rule = Rule {
     remedy: "Use 2 to 60 lower-case letters and digits, with single dots or hyphens between them.",
     source: "terraform-provider-tencentcloud: the description of host_name",
     example: example!("cluster_master_attachment", r#"{"host_name": "Master-04"}"#),
-    check: Check::Value(|node, report| check(node, Api::Reinstall, report)),
+    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::Reinstall, report)),
 };
 
 pub const OF_POOL: Rule = Rule {
@@ -34,7 +34,7 @@ pub const OF_POOL: Rule = Rule {
     remedy: "Use 2 to 42 letters and digits, not digits alone, with single dots or hyphens between them.",
     source: "Tencent Cloud Auto Scaling API: HostNameSettings",
     example: example!("node_pool", r#"{"auto_scaling_config": {"host_name": "2024"}}"#),
-    check: Check::Value(|node, report| check(node, Api::AutoScaling, report)),
+    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::AutoScaling, report)),
 };
 
 #[derive(Clone, Copy, PartialEq)]

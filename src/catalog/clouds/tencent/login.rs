@@ -2,7 +2,7 @@
 //!
 //! A password is never a known value, so one that is written counts as given.
 
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule};
 
 pub const BOTH: Rule = Rule {
     id: "tke-login-both",
@@ -14,7 +14,7 @@ pub const BOTH: Rule = Rule {
     check: Check::Value(both),
 };
 
-fn both(block: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn both(Context { value: block, .. }: &Context, report: &mut Reporter) {
     let password = block.get("password");
     if password.written().is_some() && block.get("key_ids").is_filled() {
         report.at(&password, "password cannot go with key_ids. Remove one.");
@@ -31,7 +31,7 @@ pub const MISSING: Rule = Rule {
     check: Check::Value(missing),
 };
 
-fn missing(block: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn missing(Context { value: block, .. }: &Context, report: &mut Reporter) {
     let keys = block.get("key_ids");
     if block.get("password").is_absent() && keys.is_zero() {
         report.at(&keys, format!("{} needs a key in key_ids, or a password.", block.name()));

@@ -3,7 +3,7 @@
 /// An example of a shared rule: a patch on the spec of the `tencentcloud_kubernetes_*` kind that it names.
 macro_rules! example {
     ($kind:literal, $spec:literal) => {
-        $crate::model::rule::Example::Pool(concat!(
+        $crate::model::Example::Pool(concat!(
             r#"{"kind": "tencentcloud_kubernetes_"#,
             $kind,
             r#"", "spec": "#,
@@ -25,8 +25,7 @@ mod values;
 
 use std::collections::HashSet;
 
-use super::{Cloud, Provider};
-use crate::model::SpecValue;
+use crate::model::{Cloud, Provider, SpecValue};
 
 pub static PROVIDER: Provider = Provider {
     name: "tencentcloud",
@@ -35,6 +34,7 @@ pub static PROVIDER: Provider = Provider {
     constraint: "~> 1.83",
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
+    beta: None,
     rules: &[
         &billing::IGNORED,
         &billing::PUBLIC_IP,

@@ -1,7 +1,7 @@
 //! What TKE does to a machine to make it a node: taints, kubelet flags and GPU software.
 
 use crate::base::{all_of, quoted};
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
 
 pub const TAINT: Rule = Rule {
     id: "tke-taint",
@@ -13,7 +13,7 @@ pub const TAINT: Rule = Rule {
     check: Check::Value(taint),
 };
 
-fn taint(taint: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn taint(Context { value: taint, .. }: &Context, report: &mut Reporter) {
     // On `effect` itself the rule is a list of values, which the description holds.
     if !taint.argument().is_block() {
         return;
@@ -35,7 +35,7 @@ pub const COMPONENT_FLAG: Rule = Rule {
     check: Check::Value(component_flag),
 };
 
-fn component_flag(flag: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn component_flag(Context { value: flag, .. }: &Context, report: &mut Reporter) {
     let Some(text) = flag.text().filter(|text| !is_flag(text)) else { return };
     let bare = text.trim().trim_start_matches('-');
     let joined = match bare.split_whitespace().collect::<Vec<_>>()[..] {
@@ -61,7 +61,7 @@ pub const GPU_KEYS: Rule = Rule {
     check: Check::Value(gpu_keys),
 };
 
-fn gpu_keys(gpu: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn gpu_keys(Context { value: gpu, .. }: &Context, report: &mut Reporter) {
     const RELEASE: &[&str] = &["name", "version"];
     for (name, keys) in [("driver", RELEASE), ("cuda", RELEASE), ("cudnn", RELEASE), ("custom_driver", &["address"])] {
         let map = gpu.get(name);

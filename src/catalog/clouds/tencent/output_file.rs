@@ -1,7 +1,7 @@
 //! The arguments that make the provider write a file on the machine that runs Terraform.
 
 use crate::base::quoted;
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule};
 
 pub const OUTPUT_FILE: Rule = Rule {
     id: "tke-output-file",
@@ -31,7 +31,7 @@ const LOADED_BY_TOOLS: &[&str] = &[
     "tsconfig.json",
 ];
 
-fn output_file(file: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn output_file(Context { value: file, .. }: &Context, report: &mut Reporter) {
     let Some(text) = file.text() else { return };
     if !is_plain(text) {
         let message = format!(

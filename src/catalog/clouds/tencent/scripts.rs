@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::alphabet;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, PAD, STANDARD};
 
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 const PADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 const UNPADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
@@ -24,7 +24,7 @@ pub const BASE64: Rule = Rule {
     check: Check::Value(encoded),
 };
 
-fn encoded(script: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn encoded(Context { value: script, .. }: &Context, report: &mut Reporter) {
     let Some(text) = script.text().filter(|text| decode(text).is_none()) else { return };
     let standard = text.trim().replace(['\r', '\n'], "").replace('-', "+").replace('_', "/");
     let (complaint, meant) = match UNPADDED.decode(standard.trim_end_matches('=')) {
@@ -50,11 +50,14 @@ pub const USER_DATA_SIZE: Rule = Rule {
     reason: "The cloud takes 16 KB of user data. Its documents differ on whether that is before or after decoding.",
     remedy: "Shorten the script, or have it download the rest.",
     source: "Tencent Cloud CVM API: RunInstances, UserData; Auto Scaling API: CreateLaunchConfiguration",
-    example: Example::Story("Save a pool whose user_data decodes to more than 16,384 bytes."),
+    example: Example::Built(|| {
+        let spec = serde_json::json!({"node_config": {"user_data": "AAAA".repeat(6000)}});
+        serde_json::json!({"pools": [{"kind": "tencentcloud_kubernetes_node_pool", "spec": spec}]})
+    }),
     check: Check::Value(user_data_size),
 };
 
-fn user_data_size(script: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn user_data_size(Context { value: script, .. }: &Context, report: &mut Reporter) {
     let Some(text) = script.text().filter(|text| text.len() > MOST_BYTES) else { return };
     match decode(text).map(|bytes| bytes.len()) {
         Some(size) if size > MOST_BYTES => {

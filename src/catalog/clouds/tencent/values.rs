@@ -2,7 +2,7 @@
 
 use super::machines;
 use crate::base::quoted;
-use crate::model::{Check, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Level, Reporter, Rule};
 
 pub const ID: Rule = Rule {
     id: "tke-id",
@@ -11,7 +11,7 @@ pub const ID: Rule = Rule {
     remedy: "Use the ID: mostly a prefix for the sort of resource, a hyphen, and eight lower-case letters or digits.",
     source: "Tencent Cloud CVM and TKE APIs: the models and the Malformed error codes",
     example: example!("scale_worker", r#"{"cluster_id": "prod"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const NAME: Rule = Rule {
@@ -21,7 +21,7 @@ pub const NAME: Rule = Rule {
     remedy: "Keep to the limit that the message gives.",
     source: "Tencent Cloud CVM API: RunInstances; Auto Scaling API: InstanceNameSettings",
     example: example!("scale_worker", r#"{"worker_config": {"cam_role_name": "node role"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const NODE_ROLE: Rule = Rule {
@@ -31,7 +31,7 @@ pub const NODE_ROLE: Rule = Rule {
     remedy: "Use a role that the message lists.",
     source: "Tencent Cloud TKE API: DescribeClusterInstances and ExistedInstancesForNode",
     example: example!("cluster_master_attachment", r#"{"node_role": "CONTROL_PLANE"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const CHARGE_TYPE: Rule = Rule {
@@ -41,7 +41,7 @@ pub const CHARGE_TYPE: Rule = Rule {
     remedy: "Use one that the message lists.",
     source: "Tencent Cloud CVM API: RunInstances; Auto Scaling API: CreateLaunchConfiguration",
     example: example!("scale_worker", r#"{"worker_config": {"instance_charge_type": "SPOT"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const DISK_TYPE: Rule = Rule {
@@ -51,7 +51,7 @@ pub const DISK_TYPE: Rule = Rule {
     remedy: "Use one that the message lists. LOCAL_NVME and LOCAL_PRO disks come with the instance type, and cannot be bought.",
     source: "Tencent Cloud CVM API: SystemDisk and DataDisk",
     example: example!("scale_worker", r#"{"worker_config": {"system_disk_type": "gp3"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const UNUSUAL: Rule = Rule {
@@ -61,7 +61,7 @@ pub const UNUSUAL: Rule = Rule {
     remedy: "Check the value, and keep it if you know that it works.",
     source: "terraform-provider-tencentcloud: website/docs",
     example: example!("scale_worker", r#"{"data_disk": [{"file_system": "ntfs"}]}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const MACHINE_TYPE: Rule = Rule {
@@ -74,7 +74,7 @@ pub const MACHINE_TYPE: Rule = Rule {
     check: Check::Value(machine_type),
 };
 
-fn machine_type(node: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn machine_type(Context { value: node, .. }: &Context, report: &mut Reporter) {
     if let Some(name) = node.text().filter(|name| !machines::is_well_formed(name)) {
         let capitals = name.trim().to_ascii_uppercase();
         let is_meant = machines::catalog().any(|(known, _)| known == capitals);

@@ -6,9 +6,9 @@ use super::image::WINDOWS_DISK_SIZE;
 use super::metadata::MOST_TAGS;
 use crate::catalog::clouds::aws::machines;
 use crate::catalog::clouds::aws::machines::Accelerator;
-use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, State, Taint};
-use crate::engine::convert::{NameForm, Writer};
-use crate::model::{Architecture, SpecValue};
+use crate::model::{
+    Architecture, Capacity, Entries, Fact, Machines, NameForm, PoolFacts, Size, SpecValue, State, Taint, Writer,
+};
 
 pub const CAPACITY: Capacity = Capacity {
     read,

@@ -2,8 +2,7 @@
 
 use crate::catalog::clouds::aws::machines;
 use crate::catalog::clouds::aws::machines::Accelerator;
-use crate::engine::impact::ArgumentEdit;
-use crate::model::{Architecture, Check, Effect, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Architecture, ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&ARCHITECTURE, &ACCELERATOR, &DISK_SIZE];
 
@@ -108,10 +107,10 @@ const ARCHITECTURE: Rule = Rule {
     remedy: "Choose an ami_type for the architecture of the instance types. Put Arm and x86 types in separate groups.",
     source: "HHS/simpler-grants-gov pull request 12404; eksctl-io/eksctl issue 7754",
     example: Example::Spec(r#"{"instance_types": ["m7g.large"]}"#),
-    check: Check::Spec(architecture),
+    check: Check::Pool(architecture),
 };
 
-fn architecture(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn architecture(Context { spec, .. }: &Context, report: &mut Reporter) {
     let (ami_type, types) = (spec.get("ami_type"), spec.get("instance_types"));
     let image = Image::of(spec);
     if let Some(Image { name, architecture: Architecture::Arm, .. }) = image
@@ -157,10 +156,10 @@ const ACCELERATOR: Rule = Rule {
     remedy: "Use an NVIDIA image for G and P types, a Neuron one for Inf and Trn types, and a standard one for the rest.",
     source: "Amazon EKS User Guide: Use EKS-optimized accelerated AMIs for GPU instances",
     example: Example::Spec(r#"{"instance_types": ["g5.xlarge"]}"#),
-    check: Check::Spec(accelerator),
+    check: Check::Pool(accelerator),
 };
 
-fn accelerator(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn accelerator(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(image) = Image::of(spec) else { return };
     let types = or_default_without_template(spec, "instance_types");
     let boots = |name: &str| machines::lookup(name).architecture.is_none_or(|needed| needed == image.architecture);
@@ -186,10 +185,10 @@ const DISK_SIZE: Rule = Rule {
     remedy: "Use 20 GiB or more.",
     source: "cilium/cilium pull request 43051",
     example: Example::Spec(r#"{"disk_size": 10}"#),
-    check: Check::Spec(disk_size),
+    check: Check::Pool(disk_size),
 };
 
-fn disk_size(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn disk_size(Context { spec, .. }: &Context, report: &mut Reporter) {
     let disk = spec.get("disk_size");
     let image = Image::of(spec).filter(|image| image.system == System::AmazonLinux2023);
     // Beside a launch template, any size is a fault of another rule.

@@ -2,7 +2,7 @@
 
 use crate::base::quoted;
 use crate::catalog::clouds::aws::machines;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&FORMAT, &COUNT, &SPOT_DIVERSITY];
 
@@ -16,7 +16,7 @@ const FORMAT: Rule = Rule {
     check: Check::Value(format),
 };
 
-fn format(entry: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn format(Context { value: entry, .. }: &Context, report: &mut Reporter) {
     if let Some(name) = entry.text().filter(|name| !machines::is_well_formed(name)) {
         let meant = Some(name.trim().to_ascii_lowercase()).filter(|meant| machines::lookup(meant).vcpus.is_some());
         let advice = format!("Write it like {}.", meant.as_deref().unwrap_or("m7i.large"));
@@ -37,10 +37,10 @@ const COUNT: Rule = Rule {
             "m5d.xlarge", "m5d.2xlarge", "m6i.large", "m6i.xlarge", "m6i.2xlarge", "m6a.large", "m6a.xlarge", "m6a.2xlarge",
             "m7i.large", "m7i.xlarge", "m7i.2xlarge", "m7a.large", "m7a.xlarge", "m7a.2xlarge"]}"#,
     ),
-    check: Check::Spec(count),
+    check: Check::Pool(count),
 };
 
-fn count(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn count(Context { spec, .. }: &Context, report: &mut Reporter) {
     let types = spec.get("instance_types");
     let count = types.items().len();
     if count > 40 {
@@ -57,10 +57,10 @@ const SPOT_DIVERSITY: Rule = Rule {
     remedy: "List several types with the same vCPUs and memory.",
     source: "Amazon EKS API Reference: CreateNodegroup",
     example: Example::Spec(r#"{"capacity_type": "SPOT"}"#),
-    check: Check::Spec(spot_diversity),
+    check: Check::Pool(spot_diversity),
 };
 
-fn spot_diversity(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn spot_diversity(Context { spec, .. }: &Context, report: &mut Reporter) {
     let types = spec.get("instance_types");
     let has_one_type =
         !types.is_unknown() && types.items().windows(2).all(|pair| pair[0].written() == pair[1].written());

@@ -5,7 +5,7 @@ identity: { name: node_group_name, cluster: [cluster_name, region] }
 import_id:
   template: "{cluster_name}:{node_group_name}"
   checks:
-    - { rule: import-id, pattern: "[^:]+:[^:]+", expect: "CLUSTER:NODE_GROUP" }
+    - { pattern: "[^:]+:[^:]+", expect: "CLUSTER:NODE_GROUP" }
 
 spec:
   edit: replace
@@ -119,7 +119,7 @@ spec:
           help: What the taint is about.
           checks:
             - min_length: 1
-            - { rule: key-syntax, or_zero: true }
+            - { rule: key-syntax, format: label_key, or_zero: true }
             # Without a prefix, key-syntax has the same limit.
             - { pattern: "[^/]*|.{0,63}", expect: at most 63 characters with its prefix }
         value:
@@ -241,7 +241,7 @@ spec:
       edit: none
       help: How long Terraform waits for EKS.
       arguments:
-        create: &timeout { default: 60m, help: For a new group., checks: [{ rule: duration }] }
+        create: &timeout { default: 60m, help: For a new group., checks: [{ format: duration }] }
         update: { <<: *timeout, help: For an update. }
         delete: { <<: *timeout, help: For a delete. }
 

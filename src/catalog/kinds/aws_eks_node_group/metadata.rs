@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use std::collections::BTreeSet;
 
 use crate::base::quoted;
-use crate::catalog::kubernetes;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue, kubernetes};
+use serde_json::{Value, json};
 
 pub const RULES: &[&Rule] = &[
     &RESERVED_LABEL,
@@ -36,7 +35,7 @@ fn reserved_prefix(key: &str) -> Option<&'static str> {
     ["kubernetes.io/", "k8s.io/", "eks.amazonaws.com/"].into_iter().find(|prefix| key.starts_with(prefix))
 }
 
-fn reserved_labels(labels: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reserved_labels(Context { value: labels, .. }: &Context, report: &mut Reporter) {
     for (key, label) in labels.entries() {
         if let Some(prefix) = reserved_prefix(key) {
             report.at(&label, format!("EKS keeps the prefix {prefix} for itself. Give {} another.", quoted(key)));
@@ -55,7 +54,7 @@ const KUBELET_LABEL: Rule = Rule {
     check: Check::Value(kubelet_labels),
 };
 
-fn kubelet_labels(labels: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn kubelet_labels(Context { value: labels, .. }: &Context, report: &mut Reporter) {
     for (key, label) in labels.entries() {
         if kubernetes::kubelet_refuses_label(key) && reserved_prefix(key).is_none() {
             let message = format!(
@@ -74,7 +73,7 @@ const EMPTY_LABEL: Rule = Rule {
     remedy: "Give the label a value, such as true.",
     source: "Amazon EKS API Reference: CreateNodegroup; aws-controllers-k8s/community issue 2208",
     example: Example::Spec(r#"{"labels": {"batch": ""}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const EVICTING_TAINT: Rule = Rule {
@@ -87,7 +86,7 @@ const EVICTING_TAINT: Rule = Rule {
     check: Check::Edit(evicting_taints),
 };
 
-fn evicting_taints(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn evicting_taints(edit: &Context, report: &mut Reporter) {
     if !edit.is_update() || edit.change("taint").is_none() {
         return;
     }
@@ -98,8 +97,8 @@ fn evicting_taints(edit: &Edit<'_>, report: &mut Reporter<'_>) {
         taints.map(|(index, taint)| (index, [part(&taint, "key"), part(&taint, "value")])).collect::<Vec<_>>()
     };
     let old: HashSet<_> = evicting(&edit.before).into_iter().map(|(_, pair)| pair).collect();
-    let taints = edit.after.get("taint").items();
-    for (index, _) in evicting(&edit.after).into_iter().filter(|(_, pair)| !old.contains(pair)) {
+    let taints = edit.spec.get("taint").items();
+    for (index, _) in evicting(&edit.spec).into_iter().filter(|(_, pair)| !old.contains(pair)) {
         report.at(
             &taints[index],
             "The nodes stay, but this NO_EXECUTE taint evicts every pod that does not tolerate it.",
@@ -114,7 +113,7 @@ const TAG_LENGTH: Rule = Rule {
     remedy: "Shorten the key or the value.",
     source: "Amazon EKS API Reference: CreateNodegroup",
     example: Example::Spec(r#"{"tags": {"": "platform"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const TAG_COUNT: Rule = Rule {
@@ -132,7 +131,7 @@ const TAG_COUNT: Rule = Rule {
     check: Check::Value(tag_count),
 };
 
-fn tag_count(tags: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn tag_count(Context { value: tags, .. }: &Context, report: &mut Reporter) {
     let count = tags.entries().iter().filter(|(key, _)| !key.starts_with("aws:")).count();
     if count > MOST_TAGS {
         report.at(tags, format!("A node group takes {MOST_TAGS} tags, not {count}. Remove some."));
@@ -145,13 +144,17 @@ const DEFAULT_TAG_COUNT: Rule = Rule {
     reason: "The provider adds its default_tags to the group's own, and EKS takes 50 in all.",
     remedy: "Remove tags from the pool or from the provider's settings.",
     source: "botocore: eks/2017-11-01/service-2.json, TagMap",
-    example: Example::Story("A pool with 30 tags, in a stack whose AWS provider has 30 other default_tags."),
-    check: Check::Configured(default_tag_count),
+    example: Example::Built(|| {
+        let tags = |prefix| (0..30).map(|number| (format!("{prefix}{number}"), "x")).collect::<Value>();
+        let settings = json!({"providers": {"aws": {"config": {"default_tags": {"tags": tags("shared")}}}}});
+        json!({"settings": settings, "pools": [{"spec": {"tags": tags("own")}}]})
+    }),
+    check: Check::Pool(default_tag_count),
 };
 
-fn default_tag_count(spec: &SpecValue<'_>, config: &SpecValue<'_>, report: &mut Reporter<'_>) {
-    let tags = spec.get("tags");
-    let [own, default] = [&tags, &config.get("default_tags.tags")].map(|tags| {
+fn default_tag_count(context: &Context, report: &mut Reporter) {
+    let tags = context.spec.get("tags");
+    let [own, default] = [&tags, &context.provider_config().get("default_tags.tags")].map(|tags| {
         tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect::<BTreeSet<_>>()
     });
     let count = own.union(&default).count();
@@ -173,7 +176,7 @@ const RESERVED_TAG: Rule = Rule {
     check: Check::Value(reserved_tags),
 };
 
-fn reserved_tags(tags: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reserved_tags(Context { value: tags, .. }: &Context, report: &mut Reporter) {
     for (key, tag) in tags.entries() {
         if key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("aws:")) {
             report.at(

@@ -1,7 +1,6 @@
 //! How many nodes there are, and how many may be away at once.
 
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &MAX_UNAVAILABLE, &RAISED_MINIMUM, &LOWERED_MAXIMUM, &SCALE_IN];
 
@@ -15,7 +14,7 @@ const BOUNDS: Rule = Rule {
     check: Check::Value(bounds),
 };
 
-fn bounds(scaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds(Context { value: scaling, .. }: &Context, report: &mut Reporter) {
     let [min, desired, max] = ["min_size", "desired_size", "max_size"].map(|name| scaling.get(name));
     for (lower, upper, blamed) in [(&min, &max, &min), (&min, &desired, &desired), (&desired, &max, &desired)] {
         if let Some((low, high)) = lower.int().zip(upper.int()).filter(|(low, high)| low > high) {
@@ -35,10 +34,10 @@ const MAX_UNAVAILABLE: Rule = Rule {
     remedy: "Lower max_unavailable to max_size or less.",
     source: "hashicorp/terraform-provider-aws issue 26535",
     example: Example::Spec(r#"{"update_config": {"max_unavailable": 50}}"#),
-    check: Check::Spec(max_unavailable),
+    check: Check::Pool(max_unavailable),
 };
 
-fn max_unavailable(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn max_unavailable(Context { spec, .. }: &Context, report: &mut Reporter) {
     let unavailable = spec.get("update_config.max_unavailable");
     if let (Some(count), Some(max @ 1..)) = (unavailable.int(), spec.get("scaling_config.max_size").int())
         && count > max
@@ -61,7 +60,7 @@ const RAISED_MINIMUM: Rule = Rule {
     check: Check::Edit(raised_minimum),
 };
 
-fn raised_minimum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn raised_minimum(edit: &Context, report: &mut Reporter) {
     if let Some((min, _, new)) = resized(edit, "min_size").filter(|(_, old, new)| new > old)
         && edit.pool.ignores_live_size()
     {
@@ -79,7 +78,7 @@ const LOWERED_MAXIMUM: Rule = Rule {
     check: Check::Edit(lowered_maximum),
 };
 
-fn lowered_maximum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn lowered_maximum(edit: &Context, report: &mut Reporter) {
     if let Some((max, _, new)) = resized(edit, "max_size").filter(|(_, old, new)| new < old)
         && edit.pool.ignores_live_size()
     {
@@ -100,7 +99,7 @@ const SCALE_IN: Rule = Rule {
     check: Check::Edit(scale_in),
 };
 
-fn scale_in(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn scale_in(edit: &Context, report: &mut Reporter) {
     if let Some((desired, old, new)) = resized(edit, "desired_size").filter(|(_, old, new)| new < old) {
         report.at(
             &desired,
@@ -110,10 +109,10 @@ fn scale_in(edit: &Edit<'_>, report: &mut Reporter<'_>) {
 }
 
 /// One of the sizes, with its old and new value, if Terraform changes it in place.
-fn resized<'a>(edit: &Edit<'a>, name: &str) -> Option<(SpecValue<'a>, i64, i64)> {
+fn resized<'a>(edit: &Context<'a>, name: &str) -> Option<(SpecValue<'a>, i64, i64)> {
     let path = format!("scaling_config.{name}");
     edit.change(&path).filter(|_| edit.is_update())?;
-    let size = edit.after.get(&path);
+    let size = edit.spec.get(&path);
     let (old, new) = (edit.before.get(&path).int()?, size.int()?);
     Some((size, old, new))
 }

@@ -1,7 +1,7 @@
 //! The group's name, its role and network, and who may log in to its nodes.
 
 use super::image::{Image, System};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&NAME, &ROLE_ARN, &RESOURCE_ID, &SSH_KEY, &OPEN_ACCESS];
 
@@ -12,7 +12,7 @@ const NAME: Rule = Rule {
     remedy: "Use letters, digits, underscores and hyphens, starting with a letter or digit.",
     source: "badmintoncryer/cdk-preflight: pf-eks-nodegroup-name-charset",
     example: Example::Spec(r#"{"node_group_name": "workers-1.35"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const ROLE_ARN: Rule = Rule {
@@ -22,7 +22,7 @@ const ROLE_ARN: Rule = Rule {
     remedy: "Write it like arn:aws:iam::111122223333:role/eks-nodes.",
     source: "Amazon EKS API Reference: CreateNodegroup",
     example: Example::Spec(r#"{"node_role_arn": "eks-nodes"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const RESOURCE_ID: Rule = Rule {
@@ -32,7 +32,7 @@ const RESOURCE_ID: Rule = Rule {
     remedy: "Give each as an entry of its own: subnet- or sg-, then 8 or 17 hex digits.",
     source: "Amazon EKS API Reference: CreateNodegroup; the provider's page for aws_eks_node_group",
     example: Example::Spec(r#"{"subnet_ids": ["10.40.32.0/19"]}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const SSH_KEY: Rule = Rule {
@@ -45,7 +45,7 @@ const SSH_KEY: Rule = Rule {
     check: Check::Value(ssh_key),
 };
 
-fn ssh_key(access: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ssh_key(Context { value: access, .. }: &Context, report: &mut Reporter) {
     let key = access.get("ec2_ssh_key");
     if key.is_zero() && access.children().any(|setting| setting.is_set()) {
         report.at(&key, "remote_access needs the name of a key pair in ec2_ssh_key. Give one, or remove the block.");
@@ -62,10 +62,10 @@ const OPEN_ACCESS: Rule = Rule {
     remedy: "List the security groups that may connect in source_security_group_ids.",
     source: "Amazon EKS API Reference: RemoteAccessConfig",
     example: Example::Spec(r#"{"remote_access": {"ec2_ssh_key": "ops"}}"#),
-    check: Check::Spec(open_access),
+    check: Check::Pool(open_access),
 };
 
-fn open_access(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn open_access(Context { spec, .. }: &Context, report: &mut Reporter) {
     let sources = spec.get("remote_access.source_security_group_ids");
     if !spec.get("remote_access.ec2_ssh_key").is_zero() && sources.is_zero() {
         let port = if Image::of(spec).is_some_and(|image| image.system == System::Windows) { 3389 } else { 22 };

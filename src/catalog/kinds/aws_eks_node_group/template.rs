@@ -1,8 +1,7 @@
 //! Launch templates: what needs one, what cannot go with one, and what an edit to one does.
 
 use crate::base::quoted;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&REFERENCE, &FLOATING_VERSION, &CONFLICT, &REQUIRED, &REMOVED, &RESPELT];
 
@@ -18,7 +17,7 @@ const REFERENCE: Rule = Rule {
     check: Check::Value(reference),
 };
 
-fn reference(template: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reference(Context { value: template, .. }: &Context, report: &mut Reporter) {
     let version = template.get("version");
     if let Some(text) = version.text().filter(|text| !FLOATING.contains(text))
         && !text.bytes().all(|byte| byte.is_ascii_digit())
@@ -39,7 +38,7 @@ const FLOATING_VERSION: Rule = Rule {
     check: Check::Value(floating_version),
 };
 
-fn floating_version(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn floating_version(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(word) = version.text().filter(|text| FLOATING.contains(text)) {
         report.at(version, format!("EKS reports {word} back as a number, so the plan never settles. Give the number."));
     }
@@ -52,10 +51,10 @@ const CONFLICT: Rule = Rule {
     remedy: "Move disk_size and remote_access into the template.",
     source: "Amazon EKS API Reference: CreateNodegroup; terraform-aws-modules/terraform-aws-eks issue 2219",
     example: Example::Spec(r#"{"disk_size": 50, "launch_template": {"name": "nodes", "version": "1"}}"#),
-    check: Check::Spec(conflict),
+    check: Check::Pool(conflict),
 };
 
-fn conflict(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn conflict(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !spec.get("launch_template").is_set() {
         return;
     }
@@ -77,10 +76,10 @@ const REQUIRED: Rule = Rule {
     remedy: "Add a launch_template that does.",
     source: "Amazon EKS User Guide: launch templates, and Capacity Blocks for managed node groups",
     example: Example::Spec(r#"{"ami_type": "CUSTOM"}"#),
-    check: Check::Spec(required),
+    check: Check::Pool(required),
 };
 
-fn required(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn required(Context { spec, .. }: &Context, report: &mut Reporter) {
     let template = spec.get("launch_template");
     for (name, value, purpose) in [("ami_type", "CUSTOM", "image"), ("capacity_type", "CAPACITY_BLOCK", "reservation")]
     {
@@ -104,8 +103,8 @@ const REMOVED: Rule = Rule {
     check: Check::Edit(removed),
 };
 
-fn removed(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let template = edit.after.get("launch_template");
+fn removed(edit: &Context, report: &mut Reporter) {
+    let template = edit.spec.get("launch_template");
     if edit.is_update() && template.is_absent() && edit.change("launch_template").is_some() {
         let message = "EKS cannot detach a launch template: apply keeps it, and may upgrade every node instead. Replace the group.";
         report.at(&template, message);
@@ -125,7 +124,7 @@ const RESPELT: Rule = Rule {
     check: Check::Edit(respelt),
 };
 
-fn respelt(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn respelt(edit: &Context, report: &mut Reporter) {
     for name in ["id", "name"] {
         let path = format!("launch_template.{name}");
         if edit.before.get("launch_template").is_set()
@@ -135,7 +134,7 @@ fn respelt(edit: &Edit<'_>, report: &mut Reporter<'_>) {
             let message = format!(
                 "If this {name} is of the template that the group has, nothing changes. If not, the group is replaced."
             );
-            report.at(&edit.after.get(&path), message);
+            report.at(&edit.spec.get(&path), message);
         }
     }
 }

@@ -6,8 +6,7 @@ use regex::Regex;
 
 use super::image::{Image, System};
 use crate::base::quoted;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, KubernetesVersion, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&FORMAT, &SUPPORT, &AL2_VERSION, &AL2_END, &RELEASE, &CUSTOM_IMAGE, &FORCE, &DOWNGRADE];
 
@@ -17,12 +16,14 @@ const NEWEST_UNSUPPORTED_MINOR: u32 = 31;
 
 /// The 35 of `1.35`.
 fn minor(version: &str) -> Option<u32> {
-    version.strip_prefix("1.").filter(|minor| minor.bytes().all(|byte| byte.is_ascii_digit()))?.parse().ok()
+    KubernetesVersion::parse(version)
+        .filter(|version| version.patch.is_none() && version.suffix.is_empty())?
+        .minor_of_1()
 }
 
 /// The 35 of `1.35.2` or `1.35-2026.03.04`.
 fn leading_minor(version: &str) -> Option<u32> {
-    version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
+    KubernetesVersion::parse(version)?.minor_of_1()
 }
 
 const FORMAT: Rule = Rule {
@@ -35,7 +36,7 @@ const FORMAT: Rule = Rule {
     check: Check::Value(format),
 };
 
-fn format(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn format(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = version.text().filter(|text| minor(text).is_none()) {
         let meant = leading_minor(text.trim().trim_start_matches(['v', 'V'])).map(|minor| format!("1.{minor}"));
         let like = meant.as_deref().unwrap_or("1.35");
@@ -54,7 +55,7 @@ const SUPPORT: Rule = Rule {
     check: Check::Value(support),
 };
 
-fn support(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn support(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(minor) = version.text().and_then(minor).filter(|minor| *minor <= NEWEST_UNSUPPORTED_MINOR) {
         report.at(version, format!("EKS no longer supports Kubernetes 1.{minor}. Move to a newer version."));
     }
@@ -73,10 +74,10 @@ const AL2_VERSION: Rule = Rule {
     remedy: "Use an AL2023 or Bottlerocket ami_type.",
     source: "scylladb/scylla-cluster-tests issue 12524",
     example: Example::Spec(r#"{"ami_type": "AL2_x86_64", "version": "1.33"}"#),
-    check: Check::Spec(al2_version),
+    check: Check::Pool(al2_version),
 };
 
-fn al2_version(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn al2_version(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some((image, Some(minor))) = amazon_linux_2(spec) {
         let message =
             format!("{image} ends at Kubernetes 1.32, and version is 1.{minor}. Use an AL2023 or Bottlerocket image.");
@@ -91,10 +92,10 @@ const AL2_END: Rule = Rule {
     remedy: "Move the workloads to a group with an AL2023 or Bottlerocket ami_type.",
     source: "eksctl-io/eksctl issue 8404",
     example: Example::Spec(r#"{"ami_type": "AL2_x86_64"}"#),
-    check: Check::Spec(al2_end),
+    check: Check::Pool(al2_end),
 };
 
-fn al2_end(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn al2_end(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some((image, None)) = amazon_linux_2(spec) {
         let message = format!(
             "{image} has had no updates since 2025-11-26, and ends at Kubernetes 1.32. Move to AL2023 or Bottlerocket."
@@ -110,10 +111,10 @@ const RELEASE: Rule = Rule {
     remedy: "Use a release like 1.35.2-20260304 (Amazon Linux), 1.34.0-18d04e52 (Bottlerocket) or 1.35-2026.03.04 (Windows), or leave it out.",
     source: "terraform-aws-modules/terraform-aws-eks issue 907; cloudposse/terraform-aws-eks-node-group issue 209",
     example: Example::Spec(r#"{"version": "1.35", "release_version": "1.33.8-20260304"}"#),
-    check: Check::Spec(release),
+    check: Check::Pool(release),
 };
 
-fn release(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn release(Context { spec, .. }: &Context, report: &mut Reporter) {
     static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [r"\.[0-9]+-[0-9]{8}", r"\.[0-9]+-[0-9a-f]{8}", r"-[0-9]{4}\.[0-9]{2}\.[0-9]{2}"]
             .map(|end| Regex::new(&format!(r"^[0-9]+\.[0-9]+{end}$")).expect("a valid pattern"))
@@ -148,10 +149,10 @@ const CUSTOM_IMAGE: Rule = Rule {
     example: Example::Spec(
         r#"{"ami_type": "CUSTOM", "version": "1.35", "disk_size": null, "launch_template": {"name": "nodes", "version": "1"}}"#,
     ),
-    check: Check::Spec(custom_image),
+    check: Check::Pool(custom_image),
 };
 
-fn custom_image(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn custom_image(Context { spec, .. }: &Context, report: &mut Reporter) {
     for version in [spec.get("version"), spec.get("release_version")] {
         if spec.get("ami_type").text() == Some("CUSTOM") && version.is_filled() {
             let message = format!("A CUSTOM image decides its own version. Remove {}.", version.name());
@@ -170,7 +171,7 @@ const FORCE: Rule = Rule {
     check: Check::Value(force),
 };
 
-fn force(flag: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn force(Context { value: flag, .. }: &Context, report: &mut Reporter) {
     if flag.flag() == Some(true) {
         report.at(
             flag,
@@ -189,14 +190,14 @@ const DOWNGRADE: Rule = Rule {
     check: Check::Edit(downgrade),
 };
 
-fn downgrade(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let [old, new] = [&edit.before, &edit.after].map(|spec| spec.get("version").text().and_then(minor));
+fn downgrade(edit: &Context, report: &mut Reporter) {
+    let [old, new] = [&edit.before, &edit.spec].map(|spec| spec.get("version").text().and_then(minor));
     if let Some((old, new)) = old.zip(new).filter(|(old, new)| new < old)
         && edit.is_update()
         && edit.change("version").is_some()
     {
         let message =
             format!("If the group runs 1.{old}, EKS refuses to take it back to 1.{new}. Create a new group instead.");
-        report.at(&edit.after.get("version"), message);
+        report.at(&edit.spec.get("version"), message);
     }
 }

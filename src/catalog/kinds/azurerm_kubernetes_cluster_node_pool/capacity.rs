@@ -5,10 +5,9 @@ use serde_json::Value;
 use super::spot::{SPOT_LABEL, SPOT_TAINT};
 use crate::base::{expr, hcl};
 use crate::catalog::clouds::azure::machines;
-use crate::catalog::kubernetes;
-use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, Taint, TaintEffect};
-use crate::engine::convert::{NameForm, Writer};
-use crate::model::SpecValue;
+use crate::model::{
+    Capacity, Entries, Fact, Machines, NameForm, PoolFacts, Size, SpecValue, Taint, TaintEffect, Writer, kubernetes,
+};
 
 pub const CAPACITY: Capacity = Capacity {
     read,

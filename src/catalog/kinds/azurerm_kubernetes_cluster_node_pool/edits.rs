@@ -4,13 +4,12 @@ use super::names::{stand_in_fault, stand_in_name};
 use super::scaling::autoscales;
 use super::spot::DRIFT_SOURCE;
 use super::{PROVIDER_SOURCE, is};
-use crate::engine::impact::{Change, Edit};
-use crate::model::{Check, Effect, Example, IgnoreChanges, Level, Reporter, Rule};
+use crate::model::{Change, Check, Context, Effect, Example, IgnoreChanges, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&NEEDS_STAND_IN, &UNDRAINED, &ZERO_MAXIMUM, &SPOT_REPLACED];
 
 /// The change that makes the provider rebuild the pool; a certain one, if there is any.
-fn rebuild_cause<'a>(edit: &Edit<'a>) -> Option<&'a Change> {
+fn rebuild_cause<'a>(edit: &Context<'a>) -> Option<&'a Change> {
     let causes = edit.changes.iter().filter(|change| change.effect == Effect::Rebuild);
     causes.min_by_key(|change| change.unsure).filter(|_| edit.effect != Effect::Replace)
 }
@@ -30,14 +29,14 @@ const NEEDS_STAND_IN: Rule = Rule {
     check: Check::Edit(needs_stand_in),
 };
 
-fn needs_stand_in(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let stand_in = edit.after.get("temporary_name_for_rotation");
+fn needs_stand_in(edit: &Context, report: &mut Reporter) {
+    let stand_in = edit.spec.get("temporary_name_for_rotation");
     let missing =
         "Apply fails without a temporary_name_for_rotation. Set it to a name that no pool of the cluster has.";
-    let fault = if stand_in.is_zero() { Some(missing.into()) } else { stand_in_fault(&edit.after) };
+    let fault = if stand_in.is_zero() { Some(missing.into()) } else { stand_in_fault(&edit.spec) };
     if let Some((cause, fault)) = rebuild_cause(edit).zip(fault) {
         let finding = report.at(&stand_in, format!("{}. {fault}", rebuilds(cause)));
-        finding.fix(stand_in.set(stand_in_name(&edit.after)));
+        finding.fix(stand_in.set(stand_in_name(&edit.spec)));
         if cause.unsure {
             finding.only_warn();
         }
@@ -55,9 +54,9 @@ const UNDRAINED: Rule = Rule {
     check: Check::Edit(undrained),
 };
 
-fn undrained(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let stand_in = edit.after.get("temporary_name_for_rotation");
-    if let Some(cause) = rebuild_cause(edit).filter(|_| !stand_in.is_zero() && stand_in_fault(&edit.after).is_none()) {
+fn undrained(edit: &Context, report: &mut Reporter) {
+    let stand_in = edit.spec.get("temporary_name_for_rotation");
+    if let Some(cause) = rebuild_cause(edit).filter(|_| !stand_in.is_zero() && stand_in_fault(&edit.spec).is_none()) {
         let message = format!(
             "{}, though Terraform plans an update. Its pods are stopped twice with no drain, and any pool that has the \
              stand-in's name is deleted.",
@@ -77,9 +76,9 @@ const ZERO_MAXIMUM: Rule = Rule {
     check: Check::Edit(zero_maximum),
 };
 
-fn zero_maximum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let max = edit.after.get("max_count");
-    if edit.is_update() && autoscales(&edit.after) && max.is_zero() && !ignores(edit, "max_count") {
+fn zero_maximum(edit: &Context, report: &mut Reporter) {
+    let max = edit.spec.get("max_count");
+    if edit.is_update() && autoscales(&edit.spec) && max.is_zero() && !ignores(edit, "max_count") {
         report
             .at(&max, "An update fails while autoscaling is on and max_count is 0. Raise it, or turn autoscaling off.");
     }
@@ -95,16 +94,16 @@ const SPOT_REPLACED: Rule = Rule {
     check: Check::Edit(spot_replaced),
 };
 
-fn spot_replaced(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let policy = edit.after.get("eviction_policy");
-    if edit.is_update() && is(&edit.after, "priority", "Spot") && policy.is_absent() && !ignores(edit, policy.name()) {
+fn spot_replaced(edit: &Context, report: &mut Reporter) {
+    let policy = edit.spec.get("eviction_policy");
+    if edit.is_update() && is(&edit.spec, "priority", "Spot") && policy.is_absent() && !ignores(edit, policy.name()) {
         let message =
             "This edit alone is an update, but without eviction_policy the plan replaces the pool. Set it to Delete.";
         report.at(&policy, message).fix(policy.set("Delete"));
     }
 }
 
-fn ignores(edit: &Edit<'_>, argument: &str) -> bool {
+fn ignores(edit: &Context<'_>, argument: &str) -> bool {
     match edit.pool.ignored() {
         IgnoreChanges::Listed(paths) => paths.iter().any(|path| path == argument),
         _ => true,

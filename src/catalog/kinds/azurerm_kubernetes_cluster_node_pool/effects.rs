@@ -6,8 +6,7 @@ use super::image::{os_type_of, release};
 use super::is;
 use super::spot::{SPOT_LABEL, SPOT_TAINT};
 use super::upgrades::DEFAULT_SURGE;
-use crate::engine::impact::ArgumentEdit;
-use crate::model::Effect;
+use crate::model::{ArgumentEdit, Effect};
 
 /// Old and new names of one setting. The provider keeps its value under both.
 const TWINS: [[&str; 2]; 2] = [

@@ -3,7 +3,7 @@
 use super::is;
 use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&SIZE_FORM, &GPU_PARTITION, &DISK_SIZE, &LOCAL_DISK, &EPHEMERAL_FIT, &DEALLOCATE];
 
@@ -27,7 +27,7 @@ const SIZE_FORM: Rule = Rule {
     check: Check::Value(size_form),
 };
 
-fn size_form(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn size_form(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let Some(text) = place.text().filter(|text| Size::parse(text).is_none()) else { return };
     let joined = text.trim().replace(' ', "_");
     let meant = [format!("Standard_{joined}"), joined].into_iter().find(|name| Size::parse(name).is_some());
@@ -42,10 +42,10 @@ const GPU_PARTITION: Rule = Rule {
     remedy: "Use a size such as Standard_NC24ads_A100_v4, or remove gpu_instance.",
     source: "MicrosoftDocs/azure-aks-docs: gpu-multi-instance.md",
     example: Example::Spec(r#"{"gpu_instance": "MIG1g", "vm_size": "Standard_NC4as_T4_v3"}"#),
-    check: Check::Spec(gpu_partition),
+    check: Check::Pool(gpu_partition),
 };
 
-fn gpu_partition(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn gpu_partition(Context { spec, .. }: &Context, report: &mut Reporter) {
     let partition = spec.get("gpu_instance");
     let Some(size) = size(spec).filter(|_| partition.is_filled()) else { return };
     let message =
@@ -67,7 +67,7 @@ const DISK_SIZE: Rule = Rule {
     remedy: "Keep os_disk_size_gb in that range, or leave it out.",
     source: "pulumi/pulumi-azure-native issue 663",
     example: Example::Spec(r#"{"os_disk_size_gb": 20}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const LOCAL_DISK: Rule = Rule {
@@ -78,10 +78,10 @@ const LOCAL_DISK: Rule = Rule {
     remedy: "Use a size such as Standard_D4ds_v5, or a Managed disk.",
     source: STORAGE_SOURCE,
     example: Example::Spec(r#"{"os_disk_type": "Ephemeral", "vm_size": "Standard_D4s_v5"}"#),
-    check: Check::Spec(local_disk),
+    check: Check::Pool(local_disk),
 };
 
-fn local_disk(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn local_disk(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(size) = size(spec).filter(|size| is_ephemeral(spec) && size.ephemeral_gib() == Some(0)) {
         let message = format!("{size} has no local storage for an Ephemeral disk. Use a size that has, or Managed.");
         let finding = report.at(&spec.get("os_disk_type"), message);
@@ -99,10 +99,10 @@ const EPHEMERAL_FIT: Rule = Rule {
     remedy: "Use a smaller disk, a larger size, or a Managed disk. Left unset, the disk takes what there is.",
     source: STORAGE_SOURCE,
     example: Example::Spec(r#"{"os_disk_type": "Ephemeral", "os_disk_size_gb": 200}"#),
-    check: Check::Spec(ephemeral_fit),
+    check: Check::Pool(ephemeral_fit),
 };
 
-fn ephemeral_fit(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ephemeral_fit(Context { spec, .. }: &Context, report: &mut Reporter) {
     let disk = spec.get("os_disk_size_gb");
     if let (Some(size), Some(wanted @ ..=2048)) = (size(spec).filter(|_| is_ephemeral(spec)), disk.int())
         && let Some(room @ 30..) = size.ephemeral_gib()
@@ -125,10 +125,10 @@ const DEALLOCATE: Rule = Rule {
     remedy: "Use Delete, or a Managed disk.",
     source: "MicrosoftDocs/azure-aks-docs: scale-down-mode.md",
     example: Example::Spec(r#"{"os_disk_type": "Ephemeral", "scale_down_mode": "Deallocate"}"#),
-    check: Check::Spec(deallocate),
+    check: Check::Pool(deallocate),
 };
 
-fn deallocate(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn deallocate(Context { spec, .. }: &Context, report: &mut Reporter) {
     for name in ["scale_down_mode", "eviction_policy"] {
         if is_ephemeral(spec) && is(spec, name, "Deallocate") {
             let message = format!("{name} cannot be Deallocate with an Ephemeral disk. Use Delete, or a Managed disk.");

@@ -3,7 +3,7 @@
 use super::{PROVIDER_SOURCE, is};
 use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
-use crate::model::{Architecture, Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Architecture, Check, Context, Example, KubernetesVersion, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] =
     &[&OS_TYPE, &VERSION_FORMAT, &IMAGE_VERSION, &SUNSET, &LINUX_ONLY, &WINDOWS_ON_ARM, &FIPS, &WASI];
@@ -11,14 +11,12 @@ pub const RULES: &[&Rule] =
 const VERSIONS_SOURCE: &str = "MicrosoftDocs/azure-aks-docs: upgrade-os-version.md";
 
 fn is_version(text: &str) -> bool {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    matches!(text.split('.').count(), 2 | 3) && text.split('.').all(is_number)
+    KubernetesVersion::parse(text).is_some_and(|version| version.suffix.is_empty())
 }
 
 /// The N of Kubernetes 1.N.
 fn minor_version(spec: &SpecValue<'_>) -> Option<u32> {
-    let version = spec.get("orchestrator_version").text().filter(|text| is_version(text))?;
-    version.strip_prefix("1.")?.split('.').next()?.parse().ok()
+    KubernetesVersion::parse(spec.get("orchestrator_version").text().filter(|text| is_version(text))?)?.minor_of_1()
 }
 
 /// The release that an `os_sku` stands for. One without a number follows the Kubernetes version.
@@ -49,10 +47,10 @@ const OS_TYPE: Rule = Rule {
     remedy: "Make os_sku and os_type agree.",
     source: "Azure/azure-cli issue 24966",
     example: Example::Spec(r#"{"os_sku": "Windows2022"}"#),
-    check: Check::Spec(os_type),
+    check: Check::Pool(os_type),
 };
 
-fn os_type(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn os_type(Context { spec, .. }: &Context, report: &mut Reporter) {
     let (sku, os_type) = (spec.get("os_sku"), spec.get("os_type").or_default());
     if let (Some(image), Some(given @ ("Linux" | "Windows"))) = (sku.text(), os_type.text())
         && let Some(needed) = os_type_of(image).filter(|needed| *needed != given)
@@ -72,7 +70,7 @@ const VERSION_FORMAT: Rule = Rule {
     check: Check::Value(version_format),
 };
 
-fn version_format(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn version_format(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = version.text().filter(|text| !is_version(text)) {
         let meant = Some(text.trim().trim_start_matches(['v', 'V'])).filter(|bare| is_version(bare));
         let message = format!("orchestrator_version must be like 1.35 or 1.35.1, not {}.", quoted(text));
@@ -87,10 +85,10 @@ const IMAGE_VERSION: Rule = Rule {
     remedy: "Use an image that has the version. Ubuntu and AzureLinux, without a number, follow it.",
     source: VERSIONS_SOURCE,
     example: Example::Spec(r#"{"os_sku": "Ubuntu2404", "orchestrator_version": "1.31"}"#),
-    check: Check::Spec(image_version),
+    check: Check::Pool(image_version),
 };
 
-fn image_version(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn image_version(Context { spec, .. }: &Context, report: &mut Reporter) {
     let sku = spec.get("os_sku");
     let Some((image, minor)) = sku.text().zip(minor_version(spec)) else { return };
     let (first, last, has_ended) = match image {
@@ -119,10 +117,10 @@ const SUNSET: Rule = Rule {
     remedy: "Move to a newer image.",
     source: VERSIONS_SOURCE,
     example: Example::Spec(r#"{"os_sku": "Ubuntu2204"}"#),
-    check: Check::Spec(sunset),
+    check: Check::Pool(sunset),
 };
 
-fn sunset(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn sunset(Context { spec, .. }: &Context, report: &mut Reporter) {
     let sku = spec.get("os_sku");
     let message = match sku.text() {
         Some("Windows2019") => {
@@ -144,10 +142,10 @@ const LINUX_ONLY: Rule = Rule {
     remedy: "Remove the block.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"os_type": "Windows", "linux_os_config": {"transparent_huge_page": "never"}}"#),
-    check: Check::Spec(linux_only),
+    check: Check::Pool(linux_only),
 };
 
-fn linux_only(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn linux_only(Context { spec, .. }: &Context, report: &mut Reporter) {
     let config = spec.get("linux_os_config");
     if config.is_set() && is(spec, "os_type", "Windows") {
         report.at(&config, "A Windows pool cannot have linux_os_config. Remove it.").fix(config.remove());
@@ -161,10 +159,10 @@ const WINDOWS_ON_ARM: Rule = Rule {
     remedy: "Use an x86 size, which has no p among its lower-case letters, or use Linux.",
     source: "MicrosoftDocs/azure-aks-docs: use-arm64-vms.md",
     example: Example::Spec(r#"{"os_type": "Windows", "vm_size": "Standard_D4pds_v5"}"#),
-    check: Check::Spec(windows_on_arm),
+    check: Check::Pool(windows_on_arm),
 };
 
-fn windows_on_arm(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn windows_on_arm(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(size) = arm_size(spec).filter(|_| is(spec, "os_type", "Windows")) {
         report
             .at(&spec.get("vm_size"), format!("{size} is an Arm machine, which cannot run Windows. Use an x86 size."));
@@ -178,10 +176,10 @@ const FIPS: Rule = Rule {
     remedy: "Use AzureLinux3. If AKS has since gained the image, waive this rule.",
     source: "MicrosoftDocs/azure-aks-docs: enable-fips-nodes.md and upgrade-os-version.md",
     example: Example::Spec(r#"{"fips_enabled": true, "os_sku": "Ubuntu2404"}"#),
-    check: Check::Spec(fips),
+    check: Check::Pool(fips),
 };
 
-fn fips(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn fips(Context { spec, .. }: &Context, report: &mut Reporter) {
     let (switch, sku) = (spec.get("fips_enabled"), spec.get("os_sku"));
     if switch.flag() != Some(true) || sku.is_unknown() || is(spec, "os_type", "Windows") {
         return;
@@ -205,7 +203,7 @@ const WASI: Rule = Rule {
     check: Check::Value(wasi),
 };
 
-fn wasi(runtime: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn wasi(Context { value: runtime, .. }: &Context, report: &mut Reporter) {
     if runtime.text() == Some("WasmWasi") {
         report.at(runtime, "AKS has retired WasmWasi pools. Use OCIContainer.");
     }

@@ -1,12 +1,11 @@
 title: Azure AKS node pool
 summary: A scale set of virtual machines that AKS runs as nodes, beside a cluster's default pool.
 live_size: node_count
-identity: { name: name, cluster: [kubernetes_cluster_id], global: true, stand_in: temporary_name_for_rotation }
+identity: { name: name, cluster: [kubernetes_cluster_id], global: true, temporary_name: temporary_name_for_rotation }
 import_id:
   template: "{kubernetes_cluster_id}/agentPools/{name}"
   checks:
-    - rule: import-id
-      pattern: '/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/[^/]+/agentPools/[^/]+'
+    - pattern: '/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/[^/]+/agentPools/[^/]+'
       expect: the cluster's ID, then /agentPools/NAME
 
 spec:
@@ -410,7 +409,7 @@ spec:
       edit: none
       help: How long Terraform waits for AKS.
       arguments:
-        create: &timeout { default: 60m, help: For a new pool., checks: [{ rule: duration }] }
+        create: &timeout { default: 60m, help: For a new pool., checks: [{ format: duration }] }
         update: { <<: *timeout, help: "For an update, with all of a rebuild." }
         delete: { <<: *timeout, help: For a delete. }
         read: { <<: *timeout, default: 5m, help: For a refresh. }

@@ -2,7 +2,7 @@
 
 use super::{PROVIDER_SOURCE, is};
 use crate::base::quoted;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&RESERVED, &WINDOWS_LENGTH, &STAND_IN, &TAG_NAME];
 
@@ -19,7 +19,7 @@ const RESERVED: Rule = Rule {
     check: Check::Value(reserved),
 };
 
-fn reserved(name: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reserved(Context { value: name, .. }: &Context, report: &mut Reporter) {
     if name.text() == Some("aksmanagedap") {
         report.at(name, "AKS keeps the name aksmanagedap for itself. Choose another.");
     }
@@ -32,10 +32,10 @@ const WINDOWS_LENGTH: Rule = Rule {
     remedy: "Shorten the name.",
     source: "MicrosoftDocs/azure-aks-docs: create-node-pools.md",
     example: Example::Spec(r#"{"name": "windows", "os_type": "Windows"}"#),
-    check: Check::Spec(windows_length),
+    check: Check::Pool(windows_length),
 };
 
-fn windows_length(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn windows_length(Context { spec, .. }: &Context, report: &mut Reporter) {
     let name = spec.get("name");
     if let Some(text) = name.text().filter(|text| is_too_long_for_windows(spec, text)) {
         report.at(&name, format!("A Windows pool's name has at most 6 characters. Shorten {}.", quoted(text)));
@@ -55,10 +55,10 @@ const STAND_IN: Rule = Rule {
     remedy: "Give temporary_name_for_rotation a name that no pool has, of at most 6 characters on Windows.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"temporary_name_for_rotation": "apps"}"#),
-    check: Check::Spec(stand_in),
+    check: Check::Pool(stand_in),
 };
 
-fn stand_in(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn stand_in(Context { spec, .. }: &Context, report: &mut Reporter) {
     let stand_in = spec.get("temporary_name_for_rotation");
     if let Some(fault) = stand_in_fault(spec) {
         report.at(&stand_in, fault).fix(stand_in.set(stand_in_name(spec)));
@@ -94,5 +94,5 @@ const TAG_NAME: Rule = Rule {
     remedy: "Use another character, such as an underscore in place of a slash.",
     source: "MicrosoftDocs/azure-docs: tag-resources.md",
     example: Example::Spec(r#"{"tags": {"example.com/team": "web"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{API_SOURCE, PROVIDER_SOURCE};
 use crate::base::quoted;
 use crate::catalog::clouds::azure::ResourceType;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] =
     &[&RESOURCE_ID, &ZONE, &PLACEMENT_ZONES, &ONE_NETWORK, &IP_PREFIX, &OUTBOUND_NAT, &HOST_PORTS, &GROUPS_NEED_PORTS];
@@ -25,7 +25,7 @@ const RESOURCE_ID: Rule = Rule {
     check: Check::Value(resource_id),
 };
 
-fn resource_id(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn resource_id(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let (name, Some(id)) = (place.name(), place.text()) else { return };
     let wanted = match name {
         "kubernetes_cluster_id" => ResourceType("Microsoft.ContainerService/managedClusters/NAME"),
@@ -75,7 +75,7 @@ const ZONE: Rule = Rule {
     check: Check::Value(zone),
 };
 
-fn zone(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn zone(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let is_number = |text: &str| text.parse::<u8>().is_ok() && !text.starts_with(['0', '+']);
     if let Some(text) = place.text().filter(|text| !is_number(text) && !text.eq_ignore_ascii_case("auto")) {
         let meant = text.split_once('-').map(|(_, number)| number).filter(|number| is_number(number));
@@ -93,10 +93,10 @@ const PLACEMENT_ZONES: Rule = Rule {
     example: Example::Spec(
         r#"{"proximity_placement_group_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Compute/proximityPlacementGroups/near"}"#,
     ),
-    check: Check::Spec(placement_zones),
+    check: Check::Pool(placement_zones),
 };
 
-fn placement_zones(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn placement_zones(Context { spec, .. }: &Context, report: &mut Reporter) {
     let zones = spec.get("zones");
     let count = zones.texts().iter().map(|(zone, _)| zone).collect::<HashSet<_>>().len();
     if count > 1 && spec.get("proximity_placement_group_id").is_filled() {
@@ -117,10 +117,10 @@ const ONE_NETWORK: Rule = Rule {
         r#"{"vnet_subnet_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/virtualNetworks/a/subnets/nodes",
             "pod_subnet_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/virtualNetworks/b/subnets/pods"}"#,
     ),
-    check: Check::Spec(one_network),
+    check: Check::Pool(one_network),
 };
 
-fn one_network(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn one_network(Context { spec, .. }: &Context, report: &mut Reporter) {
     let network =
         |subnet: &SpecValue<'_>| Some(SUBNET.respell(subnet.text()?)?.rsplit_once("/subnets/")?.0.to_lowercase());
     let pods = spec.get("pod_subnet_id");
@@ -138,10 +138,10 @@ const IP_PREFIX: Rule = Rule {
     example: Example::Spec(
         r#"{"node_public_ip_prefix_id": "/subscriptions/0/resourceGroups/prod/providers/Microsoft.Network/publicIPPrefixes/nodes"}"#,
     ),
-    check: Check::Spec(ip_prefix),
+    check: Check::Pool(ip_prefix),
 };
 
-fn ip_prefix(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ip_prefix(Context { spec, .. }: &Context, report: &mut Reporter) {
     let (prefix, switch) = (spec.get("node_public_ip_prefix_id"), spec.get("node_public_ip_enabled"));
     if (prefix.is_set() && switch.is_absent()) || (prefix.is_filled() && switch.is_zero()) {
         report.at(&prefix, "A public IP prefix needs node_public_ip_enabled. Set that to true, or remove the prefix.");
@@ -157,10 +157,10 @@ const OUTBOUND_NAT: Rule = Rule {
     example: Example::Spec(
         r#"{"os_type": "Windows", "node_public_ip_enabled": true, "windows_profile": {"outbound_nat_enabled": false}}"#,
     ),
-    check: Check::Spec(outbound_nat),
+    check: Check::Pool(outbound_nat),
 };
 
-fn outbound_nat(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn outbound_nat(Context { spec, .. }: &Context, report: &mut Reporter) {
     let nat = spec.get("windows_profile.outbound_nat_enabled");
     if nat.flag() == Some(false) && spec.get("node_public_ip_enabled").flag() == Some(true) {
         report.at(&nat, "Outbound NAT cannot be off while node_public_ip_enabled is true. Change one of them.");
@@ -179,7 +179,7 @@ const HOST_PORTS: Rule = Rule {
     check: Check::Value(host_ports),
 };
 
-fn host_ports(range: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn host_ports(Context { value: range, .. }: &Context, report: &mut Reporter) {
     let start = range.get("port_start");
     if let (Some(first @ ..=65535), Some(last @ 1..)) = (start.int(), range.get("port_end").int())
         && first > last
@@ -197,10 +197,10 @@ const GROUPS_NEED_PORTS: Rule = Rule {
     example: Example::Spec(
         r#"{"node_network_profile": {"application_security_group_ids": [{"$expr": "var.security_group_id"}]}}"#,
     ),
-    check: Check::Spec(groups_need_ports),
+    check: Check::Pool(groups_need_ports),
 };
 
-fn groups_need_ports(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn groups_need_ports(Context { spec, .. }: &Context, report: &mut Reporter) {
     let profile = spec.get("node_network_profile").content();
     let groups = profile.get("application_security_group_ids");
     if groups.is_filled() && profile.get("allowed_host_ports").is_zero() {

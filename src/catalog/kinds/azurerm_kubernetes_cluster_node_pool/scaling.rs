@@ -2,7 +2,7 @@
 
 use super::{PROVIDER_SOURCE, int_or_zero, is};
 use crate::base::{all_of, counted};
-use crate::model::{Check, Example, Level, Pool, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Pool, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &BOUNDS_NEED_AUTOSCALING, &FIGHTS_AUTOSCALER, &MAX_PODS, &TOTAL_PODS];
 
@@ -28,10 +28,10 @@ const BOUNDS: Rule = Rule {
     remedy: "Set both bounds, with min_count ≤ max_count.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"min_count": 6}"#),
-    check: Check::Spec(bounds),
+    check: Check::Pool(bounds),
 };
 
-fn bounds(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds(Context { spec, .. }: &Context, report: &mut Reporter) {
     let max = spec.get("max_count");
     let Some((low, high)) = int_or_zero(&spec.get("min_count")).zip(int_or_zero(&max)).filter(|_| autoscales(spec))
     else {
@@ -53,10 +53,10 @@ const BOUNDS_NEED_AUTOSCALING: Rule = Rule {
     remedy: "Set auto_scaling_enabled to true, or remove the bounds.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"auto_scaling_enabled": null}"#),
-    check: Check::Spec(bounds_need_autoscaling),
+    check: Check::Pool(bounds_need_autoscaling),
 };
 
-fn bounds_need_autoscaling(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds_need_autoscaling(Context { spec, .. }: &Context, report: &mut Reporter) {
     let switch = spec.get("auto_scaling_enabled");
     let given: Vec<_> =
         ["min_count", "max_count"].map(|name| spec.get(name)).into_iter().filter(SpecValue::is_filled).collect();
@@ -78,7 +78,7 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     check: Check::Pool(fights_autoscaler),
 };
 
-fn fights_autoscaler(pool: &Pool, report: &mut Reporter<'_>) {
+fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
     let count = pool.spec().get("node_count");
     if let Some(nodes) = count.int().filter(|_| autoscales(&pool.spec()) && !pool.ignores_live_size()) {
         let message =
@@ -94,7 +94,7 @@ const MAX_PODS: Rule = Rule {
     remedy: "Keep max_pods in that range, or leave it out.",
     source: PODS_SOURCE,
     example: Example::Spec(r#"{"max_pods": 300}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const TOTAL_PODS: Rule = Rule {
@@ -104,10 +104,10 @@ const TOTAL_PODS: Rule = Rule {
     remedy: "Raise max_pods or the number of nodes.",
     source: PODS_SOURCE,
     example: Example::Spec(r#"{"mode": "System", "max_pods": 20}"#),
-    check: Check::Spec(total_pods),
+    check: Check::Pool(total_pods),
 };
 
-fn total_pods(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn total_pods(Context { spec, .. }: &Context, report: &mut Reporter) {
     let max_pods = spec.get("max_pods");
     if let (Some(pods @ 10..30), Some(nodes @ 1..30)) = (max_pods.int(), starting_count(spec))
         && pods * nodes < 30

@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use super::is;
 use super::spot::SPOT_LABEL;
-use crate::base::{either, quoted};
-use crate::catalog::kubernetes::{
+use crate::base::{closest, either, quoted, same_choice};
+use crate::model::kubernetes::{
     TAINT_EFFECTS, Taint, is_reserved_label, is_under, label_value_fault, qualified_name_fault,
 };
-use crate::engine::check::{closest, same_choice};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&TAINT_SYNTAX, &REPEATED_TAINT, &RESERVED_LABEL];
 
@@ -23,7 +22,7 @@ const TAINT_SYNTAX: Rule = Rule {
     check: Check::Value(taint_syntax),
 };
 
-fn taint_syntax(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn taint_syntax(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let Some(text) = place.text() else { return };
     let Some(Taint { key, value, effect }) = Taint::split(text) else {
         report.at(place, format!("The taint {} has no effect. Write it like key=value:NoSchedule.", quoted(text)));
@@ -52,10 +51,10 @@ const REPEATED_TAINT: Rule = Rule {
     remedy: "Keep one of them.",
     source: "Azure/AKS issue 1412",
     example: Example::Spec(r#"{"node_taints": ["tenant=red:NoSchedule", "tenant=blue:NoSchedule"]}"#),
-    check: Check::Spec(repeated_taint),
+    check: Check::Pool(repeated_taint),
 };
 
-fn repeated_taint(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn repeated_taint(Context { spec, .. }: &Context, report: &mut Reporter) {
     let mut seen = HashSet::new();
     for (text, place) in spec.get("node_taints").texts() {
         if Taint::split(text).is_some_and(|taint| !seen.insert((taint.key, taint.effect))) {
@@ -72,10 +71,10 @@ const RESERVED_LABEL: Rule = Rule {
     remedy: "Use a prefix of your own, or node.kubernetes.io or kubelet.kubernetes.io, which are open.",
     source: "MicrosoftDocs/azure-aks-docs: use-labels.md",
     example: Example::Spec(r#"{"node_labels": {"node-role.kubernetes.io/worker": "true"}}"#),
-    check: Check::Spec(reserved_label),
+    check: Check::Pool(reserved_label),
 };
 
-fn reserved_label(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reserved_label(Context { spec, .. }: &Context, report: &mut Reporter) {
     for (key, value) in spec.get("node_labels").entries() {
         if key == SPOT_LABEL && value.text().is_none_or(|text| text == "spot") {
             // Configurations in use have this, so AKS may let it through.

@@ -1,7 +1,7 @@
 //! Spot pools, and what AKS adds to them unasked.
 
 use super::{PROVIDER_SOURCE, is};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&SPOT_ONLY, &PRICE, &DRIFT];
 
@@ -19,10 +19,10 @@ const SPOT_ONLY: Rule = Rule {
     remedy: "Remove the argument, or set priority to Spot.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"eviction_policy": "Delete"}"#),
-    check: Check::Spec(spot_only),
+    check: Check::Pool(spot_only),
 };
 
-fn spot_only(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn spot_only(Context { spec, .. }: &Context, report: &mut Reporter) {
     for argument in ["eviction_policy", "spot_max_price"].map(|name| spec.get(name)) {
         if is(spec, "priority", "Regular") && argument.is_set() && argument.number() != Some(NO_CAP) {
             report.at(
@@ -43,7 +43,7 @@ const PRICE: Rule = Rule {
     check: Check::Value(price),
 };
 
-fn price(place: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn price(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let Some(price) = place.number().filter(|price| *price != NO_CAP) else { return };
     if price < 0.00001 {
         report.at(place, format!("spot_max_price must be at least 0.00001, not {price}. Use -1 for no cap."));
@@ -62,10 +62,10 @@ const DRIFT: Rule = Rule {
     remedy: "Write out what AKS adds.",
     source: DRIFT_SOURCE,
     example: Example::Spec(r#"{"priority": "Spot", "upgrade_settings": null}"#),
-    check: Check::Spec(drift),
+    check: Check::Pool(drift),
 };
 
-fn drift(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn drift(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !is(spec, "priority", "Spot") {
         return;
     }

@@ -4,8 +4,8 @@ use super::scaling::{autoscales, starting_count};
 use super::{API_SOURCE, is};
 use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
-use crate::catalog::kubernetes::Taint;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::kubernetes::Taint;
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&SORT, &COUNT, &TAINTS, &SIZE, &UPGRADE];
 
@@ -20,10 +20,10 @@ const SORT: Rule = Rule {
     remedy: "Make a Windows or Spot pool a User pool.",
     source: "MicrosoftDocs/azure-aks-docs: use-system-pools.md",
     example: Example::Spec(r#"{"mode": "System", "os_type": "Windows"}"#),
-    check: Check::Spec(sort),
+    check: Check::Pool(sort),
 };
 
-fn sort(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn sort(Context { spec, .. }: &Context, report: &mut Reporter) {
     for (name, barred, needed) in [("os_type", "Windows", "Linux"), ("priority", "Spot", "Regular")] {
         if is_system(spec) && is(spec, name, barred) {
             let message = format!("A System pool cannot be {barred}. Set mode to User, or {name} to {needed}.");
@@ -39,10 +39,10 @@ const COUNT: Rule = Rule {
     remedy: "Set node_count, or with autoscaling min_count, to 1 or more.",
     source: API_SOURCE,
     example: Example::Spec(r#"{"mode": "System", "min_count": 0}"#),
-    check: Check::Spec(count),
+    check: Check::Pool(count),
 };
 
-fn count(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn count(Context { spec, .. }: &Context, report: &mut Reporter) {
     if is_system(spec) && starting_count(spec) == Some(0) {
         let name = if autoscales(spec) { "min_count" } else { "node_count" };
         report.at(&spec.get(name), format!("A System pool cannot start with no nodes. Set {name} to 1 or more."));
@@ -56,10 +56,10 @@ const TAINTS: Rule = Rule {
     remedy: "Use the key CriticalAddonsOnly or the effect PreferNoSchedule, or make it a User pool.",
     source: "Azure/AKS issue 2578",
     example: Example::Spec(r#"{"mode": "System", "node_taints": ["dedicated=infra:NoSchedule"]}"#),
-    check: Check::Spec(taints),
+    check: Check::Pool(taints),
 };
 
-fn taints(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn taints(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !is_system(spec) || is(spec, "priority", "Spot") {
         return;
     }
@@ -83,10 +83,10 @@ const SIZE: Rule = Rule {
     remedy: "Use a size such as Standard_D4ds_v5.",
     source: "MicrosoftDocs/azure-aks-docs: quotas-skus-regions.md",
     example: Example::Spec(r#"{"mode": "System", "vm_size": "Standard_DS1_v2"}"#),
-    check: Check::Spec(size),
+    check: Check::Pool(size),
 };
 
-fn size(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn size(Context { spec, .. }: &Context, report: &mut Reporter) {
     let place = spec.get("vm_size");
     let Some(size) = place.text().filter(|_| is_system(spec)).and_then(Size::parse) else { return };
     let machine = size.machine();
@@ -105,10 +105,10 @@ const UPGRADE: Rule = Rule {
     remedy: "Use max_surge in place of max_unavailable.",
     source: "MicrosoftDocs/azure-aks-docs: upgrade-aks-node-pools-rolling.md",
     example: Example::Spec(r#"{"mode": "System", "upgrade_settings": {"max_surge": null, "max_unavailable": "1"}}"#),
-    check: Check::Spec(upgrade),
+    check: Check::Pool(upgrade),
 };
 
-fn upgrade(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn upgrade(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings").content();
     let unavailable = settings.get("max_unavailable");
     if is_system(spec) && unavailable.text().is_some_and(|text| !matches!(text, "" | "0" | "0%")) {

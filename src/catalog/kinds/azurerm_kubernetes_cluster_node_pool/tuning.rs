@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{PROVIDER_SOURCE, is, is_empty_block};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&IMAGE_GC, &UNSAFE_SYSCTL, &SWAP, &LOCAL_PORTS];
 
@@ -25,7 +25,7 @@ const IMAGE_GC: Rule = Rule {
     remedy: "Keep image_gc_low_threshold ≤ image_gc_high_threshold.",
     source: SOURCE,
     example: Example::Spec(r#"{"kubelet_config": {"image_gc_low_threshold": 80, "image_gc_high_threshold": 70}}"#),
-    check: Check::Value(|kubelet, report| {
+    check: Check::Value(|Context { value: kubelet, .. }, report| {
         in_order(kubelet, ["image_gc_low_threshold", "image_gc_high_threshold"], report)
     }),
 };
@@ -37,7 +37,7 @@ const UNSAFE_SYSCTL: Rule = Rule {
     remedy: "Set a sysctl of the whole node in linux_os_config.",
     source: SOURCE,
     example: Example::Spec(r#"{"kubelet_config": {"allowed_unsafe_sysctls": ["vm.max_map_count"]}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const SWAP: Rule = Rule {
@@ -48,10 +48,10 @@ const SWAP: Rule = Rule {
     remedy: "Add a kubelet_config block with something in it, even a default.",
     source: "hashicorp/terraform-provider-azurerm issue 17676",
     example: Example::Spec(r#"{"linux_os_config": {"swap_file_size_mb": 1500}}"#),
-    check: Check::Spec(swap),
+    check: Check::Pool(swap),
 };
 
-fn swap(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn swap(Context { spec, .. }: &Context, report: &mut Reporter) {
     let (size, kubelet) = (spec.get("linux_os_config.swap_file_size_mb"), spec.get("kubelet_config"));
     if !size.is_filled() || !is_empty_block(&kubelet) || is(spec, "os_type", "Windows") {
         return;
@@ -69,7 +69,7 @@ const LOCAL_PORTS: Rule = Rule {
     example: Example::Spec(
         r#"{"linux_os_config": {"sysctl_config": {"net_ipv4_ip_local_port_range_min": 50000, "net_ipv4_ip_local_port_range_max": 40000}}}"#,
     ),
-    check: Check::Value(|sysctls, report| {
+    check: Check::Value(|Context { value: sysctls, .. }, report| {
         in_order(sysctls, ["net_ipv4_ip_local_port_range_min", "net_ipv4_ip_local_port_range_max"], report);
     }),
 };

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{PROVIDER_SOURCE, is, is_empty_block};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&PACE, &SPOT_PACE, &VALUES, &DRIFT];
 
@@ -21,10 +21,10 @@ const PACE: Rule = Rule {
     remedy: "Add one of them.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"upgrade_settings": {"max_surge": null, "drain_timeout_in_minutes": 20}}"#),
-    check: Check::Spec(pace),
+    check: Check::Pool(pace),
 };
 
-fn pace(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn pace(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings");
     let [surge, unavailable] = paces(&settings);
     if is(spec, "priority", "Regular") && !is_empty_block(&settings) && surge.is_absent() && unavailable.is_absent() {
@@ -42,10 +42,10 @@ const SPOT_PACE: Rule = Rule {
     remedy: "Remove the argument. The other upgrade settings may stay.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"priority": "Spot"}"#),
-    check: Check::Spec(spot_pace),
+    check: Check::Pool(spot_pace),
 };
 
-fn spot_pace(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn spot_pace(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings");
     for pace in paces(&settings).iter().filter(|pace| pace.is_filled() && is(spec, "priority", "Spot")) {
         let needless = if settings.children().count() == 1 { &settings } else { pace };
@@ -60,7 +60,7 @@ const VALUES: Rule = Rule {
     remedy: "Use a value such as 2 or 33%, and at most 1440 minutes.",
     source: "MicrosoftDocs/azure-aks-docs: upgrade-aks-node-pools-rolling.md",
     example: Example::Spec(r#"{"upgrade_settings": {"max_surge": "a third"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DRIFT: Rule = Rule {
@@ -70,10 +70,10 @@ const DRIFT: Rule = Rule {
     remedy: "Write out upgrade_settings with a max_surge.",
     source: "hashicorp/terraform-provider-azurerm issue 24020",
     example: Example::Spec(r#"{"upgrade_settings": null}"#),
-    check: Check::Spec(drift),
+    check: Check::Pool(drift),
 };
 
-fn drift(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn drift(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings");
     if is(spec, "priority", "Regular") && is_empty_block(&settings) {
         let message =

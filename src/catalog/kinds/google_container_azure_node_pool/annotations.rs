@@ -2,8 +2,8 @@
 
 use super::PROVIDER_DOCS;
 use crate::base::quoted;
-use crate::catalog::kubernetes::qualified_name_fault;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::kubernetes::qualified_name_fault;
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&ANNOTATIONS, &EMPTY_VALUE];
 
@@ -19,7 +19,7 @@ const ANNOTATIONS: Rule = Rule {
     check: Check::Value(annotations),
 };
 
-fn annotations(annotations: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn annotations(Context { value: annotations, .. }: &Context, report: &mut Reporter) {
     let mut bytes = 0;
     for (key, value) in annotations.entries() {
         bytes += key.len() + value.text().map_or(0, str::len);
@@ -42,7 +42,7 @@ const EMPTY_VALUE: Rule = Rule {
     check: Check::Value(empty_value),
 };
 
-fn empty_value(annotations: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn empty_value(Context { value: annotations, .. }: &Context, report: &mut Reporter) {
     for (key, value) in annotations.entries().iter().filter(|(_, value)| value.text() == Some("")) {
         let message =
             format!("The empty annotation {} is never sent, so the plan never settles. Give it a value.", quoted(key));

@@ -3,9 +3,7 @@
 use super::scaling::MOST_NODES;
 use crate::catalog::clouds::azure::machines;
 use crate::catalog::clouds::google::names::short_name;
-use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, State};
-use crate::engine::convert::{NameForm, Writer};
-use crate::model::{Machine, SpecValue};
+use crate::model::{Capacity, Entries, Fact, Machine, Machines, NameForm, PoolFacts, Size, SpecValue, State, Writer};
 
 pub const CAPACITY: Capacity = Capacity {
     read,

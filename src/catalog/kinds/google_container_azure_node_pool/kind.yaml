@@ -4,8 +4,7 @@ identity: { name: name, cluster: [cluster, location, project] }
 import_id:
   template: projects/{project}/locations/{location}/azureClusters/{cluster}/azureNodePools/{name}
   checks:
-    - rule: import-id
-      pattern: "projects/[^/]+/locations/[^/]+/azureClusters/[^/]+/azureNodePools/[^/]+|[^/]+(/[^/]+){2,3}"
+    - pattern: "projects/[^/]+/locations/[^/]+/azureClusters/[^/]+/azureNodePools/[^/]+|[^/]+(/[^/]+){2,3}"
       expect: projects/PROJECT/locations/LOCATION/azureClusters/CLUSTER/azureNodePools/NAME, or [PROJECT/]LOCATION/CLUSTER/NAME
 
 spec:
@@ -169,7 +168,7 @@ spec:
       edit: none
       help: How long Terraform waits for Google.
       arguments:
-        create: &timeout { default: 20m, help: For a new pool., checks: [{ rule: duration }] }
+        create: &timeout { default: 20m, help: For a new pool., checks: [{ format: duration }] }
         update: { <<: *timeout, help: For an update. }
         delete: { <<: *timeout, help: For a delete. }
 

@@ -6,8 +6,7 @@ mod service;
 
 use crate::catalog::clouds::google;
 use crate::catalog::clouds::google::{deletion, names};
-use crate::engine::impact::ArgumentEdit;
-use crate::model::{Effect, Hooks, Kind};
+use crate::model::{ArgumentEdit, Effect, Hooks, Kind};
 
 pub static KIND: Kind = crate::kind!(
     "google_container_azure_node_pool",

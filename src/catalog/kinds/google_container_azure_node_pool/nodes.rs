@@ -3,9 +3,8 @@
 use ssh_key::PublicKey;
 
 use super::PROVIDER_DOCS;
-use crate::base::quoted;
-use crate::engine::check::same_choice;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::base::{quoted, same_choice};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&VM_SIZE, &VM_SIZE_SUPPORTED, &ROOT_VOLUME, &SSH_KEY, &TAGS, &RESOURCE_ID, &ZONE];
 
@@ -37,7 +36,7 @@ fn supported_spelling(text: &str) -> Option<String> {
     find(text).or_else(|| find(&format!("Standard_{text}")))
 }
 
-fn vm_size(size: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn vm_size(Context { value: size, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = size.text().filter(|text| !is_azure_size(text)) {
         let meant = supported_spelling(text);
         let model = meant.as_deref().unwrap_or("Standard_D4s_v3");
@@ -56,7 +55,7 @@ const VM_SIZE_SUPPORTED: Rule = Rule {
     check: Check::Value(vm_size_supported),
 };
 
-fn vm_size_supported(size: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn vm_size_supported(Context { value: size, .. }: &Context, report: &mut Reporter) {
     let Some(text) = size.text().filter(|text| is_azure_size(text)) else { return };
     match supported_spelling(text) {
         Some(meant) if meant == text => {}
@@ -80,7 +79,7 @@ const ROOT_VOLUME: Rule = Rule {
     check: Check::Value(root_volume),
 };
 
-fn root_volume(size: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn root_volume(Context { value: size, .. }: &Context, report: &mut Reporter) {
     if let Some(gib @ ..0) = size.int() {
         report.at(size, format!("A disk cannot have {gib} GiB. Use 32 or more."));
     } else if let Some(gib @ 1..32) = size.int() {
@@ -105,7 +104,7 @@ fn public_key(line: &str) -> Option<PublicKey> {
 }
 
 /// No message quotes the text, as it may be a private key.
-fn ssh_key(key: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ssh_key(Context { value: key, .. }: &Context, report: &mut Reporter) {
     let Some(text) = key.text() else { return };
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     match lines.map(public_key).collect::<Option<Vec<_>>>().filter(|keys| !keys.is_empty()) {
@@ -132,7 +131,7 @@ const TAGS: Rule = Rule {
     remedy: "Keep to 50 tags of letters, digits, spaces and .+-=_:@/ with keys of up to 127 characters and values of up to 255.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"config": {"tags": {"ticket#": "4410"}}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const RESOURCE_ID: Rule = Rule {
@@ -142,7 +141,7 @@ const RESOURCE_ID: Rule = Rule {
     remedy: "Use the form that the message gives.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"subnet_id": "nodes"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const ZONE: Rule = Rule {
@@ -152,5 +151,5 @@ const ZONE: Rule = Rule {
     remedy: "Use one number, and a pool for each zone.",
     source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/how-to/create-node-pool",
     example: Example::Spec(r#"{"azure_availability_zone": "1,2,3"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };

@@ -1,8 +1,7 @@
 //! How many nodes and pods there may be.
 
 use super::PROVIDER_DOCS;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &MINIMUM, &CEILING, &MAX_PODS, &LOWERED_MAXIMUM];
 
@@ -18,7 +17,7 @@ const BOUNDS: Rule = Rule {
     check: Check::Value(bounds),
 };
 
-fn bounds(autoscaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
     let [min, max] = ["min_node_count", "max_node_count"].map(|name| autoscaling.get(name));
     if let Some((low, high)) = min.int().zip(max.int()).filter(|(low, high)| low > high) {
         report.at(&max, format!("max_node_count ({high}) is below min_node_count ({low}). Change one of them."));
@@ -32,7 +31,7 @@ const MINIMUM: Rule = Rule {
     remedy: "Use 1 or more.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"autoscaling": {"min_node_count": 0}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 pub const MOST_NODES: usize = 500;
@@ -47,7 +46,7 @@ const CEILING: Rule = Rule {
     check: Check::Value(ceiling),
 };
 
-fn ceiling(max: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ceiling(Context { value: max, .. }: &Context, report: &mut Reporter) {
     if let Some(count) = max.int().filter(|count| *count > MOST_NODES as i64) {
         report.at(max, format!("A pool can have at most {MOST_NODES} nodes, not {count}. Split it."));
     } else if let Some(count @ 51..) = max.int() {
@@ -62,7 +61,7 @@ const MAX_PODS: Rule = Rule {
     remedy: "Use 110 or less.",
     source: QUOTAS,
     example: Example::Spec(r#"{"max_pods_constraint": {"max_pods_per_node": 111}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const LOWERED_MAXIMUM: Rule = Rule {
@@ -75,9 +74,9 @@ const LOWERED_MAXIMUM: Rule = Rule {
     check: Check::Edit(lowered_maximum),
 };
 
-fn lowered_maximum(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn lowered_maximum(edit: &Context, report: &mut Reporter) {
     const MAX: &str = "autoscaling.max_node_count";
-    let max = edit.after.get(MAX);
+    let max = edit.spec.get(MAX);
     if let (Some(old), Some(new)) = (edit.before.get(MAX).int(), max.int())
         && new < old
         && edit.is_update()

@@ -3,7 +3,7 @@
 use super::PROVIDER_DOCS;
 use crate::base::quoted;
 use crate::catalog::clouds::google::names::{Location, release};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&ENDING, &NAME, &LOCATION, &VERSION_FORMAT, &VERSION_SUPPORT];
 
@@ -14,10 +14,10 @@ const ENDING: Rule = Rule {
     remedy: "Make a new cluster elsewhere and move the workloads. Converting the pool gives a start on AKS or GKE.",
     source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/deprecations/deprecation-announcement",
     example: Example::Spec("{}"),
-    check: Check::Spec(ending),
+    check: Check::Pool(ending),
 };
 
-fn ending(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ending(Context { spec, .. }: &Context, report: &mut Reporter) {
     let message = "GKE on Azure ends on 2027-03-17. To move this pool to AKS, use \"Copy to another cloud\" in the form, \
                    or POST /v1/convert?to=azurerm_kubernetes_cluster_node_pool.";
     report.at(spec, message);
@@ -30,7 +30,7 @@ const NAME: Rule = Rule {
     remedy: "Use up to 63 lower-case letters, digits and hyphens.",
     source: "google-cloud-gke-multicloud 0.9.2: gke_multicloud_v1/types/azure_service.py",
     example: Example::Spec(r#"{"name": "batch_pool"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const LOCATION: Rule = Rule {
@@ -43,7 +43,7 @@ const LOCATION: Rule = Rule {
     check: Check::Value(location),
 };
 
-fn location(location: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn location(Context { value: location, .. }: &Context, report: &mut Reporter) {
     let Some(text) = location.text() else { return };
     match Location::parse(text) {
         Some(Location { is_zone: false, .. }) => {}
@@ -73,7 +73,7 @@ const VERSION_FORMAT: Rule = Rule {
     check: Check::Value(version_format),
 };
 
-fn version_format(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn version_format(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = version.text().filter(|text| release(text).is_none()) {
         let meant = Some(text.trim().trim_start_matches('v')).filter(|meant| release(meant).is_some());
         let message = format!("version must be a full release such as 1.34.6-gke.200, not {}.", quoted(text));
@@ -93,7 +93,7 @@ const VERSION_SUPPORT: Rule = Rule {
     check: Check::Value(version_support),
 };
 
-fn version_support(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn version_support(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some((major, minor)) = version.text().and_then(release).filter(|release| *release < OLDEST_SUPPORTED) {
         let (oldest_major, oldest_minor) = OLDEST_SUPPORTED;
         report.at(

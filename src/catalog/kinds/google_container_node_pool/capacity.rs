@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::catalog::clouds::google::machines;
 use crate::catalog::clouds::google::names::{Location, short_name};
-use crate::engine::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, State, Taint};
-use crate::engine::convert::{NameForm, Writer};
-use crate::model::{Architecture, SpecValue};
+use crate::model::{
+    Architecture, Capacity, Entries, Fact, Machines, NameForm, PoolFacts, Size, SpecValue, State, Taint, Writer,
+};
 
 pub const CAPACITY: Capacity = Capacity {
     read,

@@ -4,7 +4,7 @@ use super::NODE_CONFIG_DOCS;
 use super::machine::{COS, MACHINE_GUIDE, image_type, machine_type};
 use crate::base::{either, quoted, shown};
 use crate::catalog::clouds::google::machines::MachineType;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&DISK_VS_SERIES, &TWINS, &DISK_SIZE, &SSD_VS_SERIES, &SSD_COUNT, &SSD_MODES];
 
@@ -37,10 +37,10 @@ const DISK_VS_SERIES: Rule = Rule {
     remedy: "Use the type that the message names. In a new pool, leaving it unset does the same.",
     source: MACHINE_GUIDE,
     example: Example::Spec(r#"{"node_config": {"machine_type": "n4-standard-4", "disk_type": "pd-balanced"}}"#),
-    check: Check::Spec(disk_vs_series),
+    check: Check::Pool(disk_vs_series),
 };
 
-fn disk_vs_series(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn disk_vs_series(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
     for disk in TYPE_PATHS.map(|path| spec.get(path)) {
         if let Some((text, other)) = disk.text().and_then(|text| Some((text, substitute(machine, text)?))) {
@@ -57,10 +57,10 @@ const TWINS: Rule = Rule {
     remedy: "Keep only the one in boot_disk, or make them equal.",
     source: NODE_CONFIG_DOCS,
     example: Example::Spec(r#"{"node_config": {"boot_disk": {"size_gb": 200}}}"#),
-    check: Check::Spec(twins),
+    check: Check::Pool(twins),
 };
 
-fn twins(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn twins(Context { spec, .. }: &Context, report: &mut Reporter) {
     for [older, newer] in [SIZE_PATHS, TYPE_PATHS].map(|paths| paths.map(|path| spec.get(path))) {
         if let Some((one, other)) = older.value().zip(newer.value())
             && one != other
@@ -86,10 +86,10 @@ const DISK_SIZE: Rule = Rule {
     remedy: "Use 12 GB or more.",
     source: "GoogleCloudPlatform/magic-modules pull request 13788",
     example: Example::Spec(r#"{"node_config": {"disk_size_gb": 10}}"#),
-    check: Check::Spec(disk_size),
+    check: Check::Pool(disk_size),
 };
 
-fn disk_size(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn disk_size(Context { spec, .. }: &Context, report: &mut Reporter) {
     for size in SIZE_PATHS.map(|path| spec.get(path)) {
         // The provider's own limit catches anything smaller.
         if let Some(gb @ 10..12) = size.int() {
@@ -123,10 +123,10 @@ const SSD_VS_SERIES: Rule = Rule {
     remedy: "Use a machine type that takes local SSDs, or ask for none.",
     source: MACHINE_GUIDE,
     example: Example::Spec(r#"{"node_config": {"machine_type": "e2-standard-4", "local_ssd_count": 1}}"#),
-    check: Check::Spec(ssd_vs_series),
+    check: Check::Pool(ssd_vs_series),
 };
 
-fn ssd_vs_series(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ssd_vs_series(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec).filter(|machine| !machine.bundles_local_ssd()) else { return };
     let advice = match machine.series {
         "e2" | "t2a" | "t2d" | "n4" | "n4a" | "n4d" => "Use a series that does, such as N2",
@@ -145,10 +145,10 @@ const SSD_COUNT: Rule = Rule {
     remedy: "Use one of the numbers that the message gives.",
     source: MACHINE_GUIDE,
     example: Example::Spec(r#"{"node_config": {"machine_type": "n2d-standard-8", "local_ssd_count": 3}}"#),
-    check: Check::Spec(ssd_count),
+    check: Check::Pool(ssd_count),
 };
 
-fn ssd_count(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ssd_count(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec).filter(|machine| machine.series == "n2d") else { return };
     let allowed: &[i64] = match machine.machine().vcpus {
         Some(96..) => &[8, 16, 24],
@@ -175,10 +175,10 @@ const SSD_MODES: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"local_ssd_count": 1, "ephemeral_storage_local_ssd_config": {"local_ssd_count": 1}}}"#,
     ),
-    check: Check::Spec(ssd_modes),
+    check: Check::Pool(ssd_modes),
 };
 
-fn ssd_modes(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn ssd_modes(Context { spec, .. }: &Context, report: &mut Reporter) {
     let scsi = spec.get(SCSI_SSDS);
     if asks_for_ssds(&scsi) && asks_for_ssds(&spec.get(EPHEMERAL_SSDS)) {
         report.at(&scsi, "local_ssd_count cannot go with ephemeral_storage_local_ssd_config. Remove one.");

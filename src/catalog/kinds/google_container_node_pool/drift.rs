@@ -3,7 +3,7 @@
 use super::{NODE_CONFIG_DOCS, PROVIDER_DOCS};
 use crate::base::quoted;
 use crate::catalog::clouds::google::names::release;
-use crate::model::{Check, Example, IgnoreChanges, Level, Pool, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, IgnoreChanges, Level, Pool, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] =
     &[&COUNT_VS_AUTOSCALER, &INITIAL_NODE_COUNT, &VERSION_VS_AUTO_UPGRADE, &PARTIAL_VERSION, &LEGACY_ENDPOINTS];
@@ -23,7 +23,7 @@ const COUNT_VS_AUTOSCALER: Rule = Rule {
     check: Check::Pool(count_vs_autoscaler),
 };
 
-fn count_vs_autoscaler(pool: &Pool, report: &mut Reporter<'_>) {
+fn count_vs_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
     let spec = pool.spec();
     let count = spec.get("node_count");
     if let Some(nodes) = count.int().filter(|_| spec.get("autoscaling").is_set() && is_watched(pool, &count)) {
@@ -44,7 +44,7 @@ const INITIAL_NODE_COUNT: Rule = Rule {
     check: Check::Pool(initial_node_count),
 };
 
-fn initial_node_count(pool: &Pool, report: &mut Reporter<'_>) {
+fn initial_node_count(&Context { pool, .. }: &Context, report: &mut Reporter) {
     let spec = pool.spec();
     let initial = spec.get("initial_node_count");
     // Beside a node_count it is a conflict, which has its own rule.
@@ -68,7 +68,7 @@ const VERSION_VS_AUTO_UPGRADE: Rule = Rule {
     check: Check::Pool(version_vs_auto_upgrade),
 };
 
-fn version_vs_auto_upgrade(pool: &Pool, report: &mut Reporter<'_>) {
+fn version_vs_auto_upgrade(&Context { pool, .. }: &Context, report: &mut Reporter) {
     let spec = pool.spec();
     let version = spec.get("version");
     if version.is_filled()
@@ -91,7 +91,7 @@ const PARTIAL_VERSION: Rule = Rule {
     check: Check::Value(partial_version),
 };
 
-fn partial_version(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn partial_version(Context { value: version, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = version.text().filter(|text| release(text).is_none()) {
         let message = format!(
             "{} is not a full release, so every plan will show a change. Use one like 1.34.6-gke.1154000.",
@@ -111,7 +111,7 @@ const LEGACY_ENDPOINTS: Rule = Rule {
     check: Check::Value(legacy_endpoints),
 };
 
-fn legacy_endpoints(metadata: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn legacy_endpoints(Context { value: metadata, .. }: &Context, report: &mut Reporter) {
     let entry = metadata.entry("disable-legacy-endpoints");
     if metadata.is_filled() && entry.is_absent() {
         let message = "GKE adds disable-legacy-endpoints, so every later plan replaces the pool. Add it here too.";

@@ -8,8 +8,7 @@ use super::machine::{MACHINE_GUIDE, machine_type};
 use super::{PROVIDER_CODE, PROVIDER_DOCS, disks, gpus};
 use crate::base::quoted;
 use crate::catalog::clouds::google::names::names_the_same;
-use crate::engine::impact::{ArgumentEdit, Edit};
-use crate::model::{Check, Effect, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&KEPT_DISK_TYPE, &KEPT_GPU, &UNSENT];
 
@@ -141,7 +140,7 @@ fn scopes(list: &SpecValue<'_>) -> Option<BTreeSet<String>> {
     list.items().iter().map(|scope| scope.text().map(url)).collect::<Option<_>>().filter(|_| list.is_set())
 }
 
-fn changes_machine(edit: &Edit<'_>) -> bool {
+fn changes_machine(edit: &Context<'_>) -> bool {
     edit.is_update() && edit.change("node_config.machine_type").is_some()
 }
 
@@ -155,14 +154,14 @@ const KEPT_DISK_TYPE: Rule = Rule {
     check: Check::Edit(kept_disk_type),
 };
 
-fn kept_disk_type(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn kept_disk_type(edit: &Context, report: &mut Reporter) {
     let names_none = |spec: &SpecValue<'_>| disks::TYPE_PATHS.iter().all(|path| spec.get(path).is_zero());
     if changes_machine(edit)
-        && names_none(&edit.after)
-        && let Some((machine, kept)) = machine_type(&edit.after).zip(disk_type(&edit.before))
+        && names_none(&edit.spec)
+        && let Some((machine, kept)) = machine_type(&edit.spec).zip(disk_type(&edit.before))
         && let Some(other) = disks::substitute(machine, kept)
     {
-        let place = edit.after.get(disks::TYPE_PATHS[0]);
+        let place = edit.spec.get(disks::TYPE_PATHS[0]);
         let message = format!(
             "The pool keeps its {} disks, which {} cannot boot from. Set {other}.",
             quoted(kept),
@@ -189,11 +188,11 @@ const KEPT_GPU: Rule = Rule {
     check: Check::Edit(kept_gpu),
 };
 
-fn kept_gpu(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let place = edit.after.get(gpus::PATH);
+fn kept_gpu(edit: &Context, report: &mut Reporter) {
+    let place = edit.spec.get(gpus::PATH);
     if changes_machine(edit)
         && place.is_zero()
-        && let Some(machine) = machine_type(&edit.after)
+        && let Some(machine) = machine_type(&edit.spec)
         && let Some((_, gpu)) = gpus::requests(&edit.before).find(|(_, gpu)| gpus::is_misfit(gpu, machine))
     {
         let message = format!(
@@ -217,7 +216,7 @@ const UNSENT: Rule = Rule {
     check: Check::Edit(unsent),
 };
 
-fn unsent(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn unsent(edit: &Context, report: &mut Reporter) {
     const PATHS: [&str; 5] = [
         "placement_policy.type",
         "placement_policy.tpu_topology",
@@ -226,9 +225,7 @@ fn unsent(edit: &Edit<'_>, report: &mut Reporter<'_>) {
         "node_config.sole_tenant_config.min_node_cpus",
     ];
     for path in PATHS.into_iter().filter(|path| edit.is_update() && edit.change(path).is_some()) {
-        report.at(
-            &edit.after.get(path),
-            format!("The provider never sends a change to {path}. Only a new pool gets it."),
-        );
+        report
+            .at(&edit.spec.get(path), format!("The provider never sends a change to {path}. Only a new pool gets it."));
     }
 }

@@ -4,7 +4,7 @@ use super::machine::machine_type;
 use crate::base::{either, quoted};
 use crate::catalog::clouds::google::machines::MachineType;
 use crate::catalog::clouds::google::names::short_name;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&GPU_VS_MACHINE, &COUNT, &RETIRED];
 
@@ -71,10 +71,10 @@ const GPU_VS_MACHINE: Rule = Rule {
     remedy: "Pair the GPU with the machine type that the message names.",
     source: GUIDE,
     example: Example::Spec(r#"{"node_config": {"guest_accelerator": [{"type": "nvidia-l4", "count": 1}]}}"#),
-    check: Check::Spec(gpu_vs_machine),
+    check: Check::Pool(gpu_vs_machine),
 };
 
-fn gpu_vs_machine(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn gpu_vs_machine(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
     let offered: Vec<&str> = MODELS.iter().filter(|model| model.fits(machine)).map(|model| model.name).collect();
     let is_new_class = offered.is_empty() && machine.class.ends_with("gpu");
@@ -109,10 +109,10 @@ const COUNT: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"machine_type": "g2-standard-24", "guest_accelerator": [{"type": "nvidia-l4", "count": 1}]}}"#,
     ),
-    check: Check::Spec(count),
+    check: Check::Pool(count),
 };
 
-fn count(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn count(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
     let Some(fixed @ 1..) = machine.machine().gpus else { return };
     for (block, _) in requests(spec).filter(|(_, name)| !is_misfit(name, machine)) {
@@ -131,10 +131,10 @@ const RETIRED: Rule = Rule {
     remedy: "Move to a current GPU, such as nvidia-l4 on a G2 machine.",
     source: "https://docs.cloud.google.com/compute/docs/gpus/about-gpus",
     example: Example::Spec(r#"{"node_config": {"guest_accelerator": [{"type": "nvidia-tesla-k80", "count": 1}]}}"#),
-    check: Check::Spec(retired),
+    check: Check::Pool(retired),
 };
 
-fn retired(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn retired(Context { spec, .. }: &Context, report: &mut Reporter) {
     for (block, name) in requests(spec) {
         let model = name.strip_suffix("-vws").unwrap_or(name);
         let fate = match model {

@@ -5,8 +5,7 @@ identity: { name: name, cluster: [cluster, location, project] }
 import_id:
   template: "{project}/{location}/{cluster}/{name}"
   checks:
-    - rule: import-id
-      pattern: "projects/[^/]+/locations/[^/]+/clusters/[^/]+/nodePools/[^/]+|[^/]+(/[^/]+){2,3}"
+    - pattern: "projects/[^/]+/locations/[^/]+/clusters/[^/]+/nodePools/[^/]+|[^/]+(/[^/]+){2,3}"
       expect: projects/PROJECT/locations/LOCATION/clusters/CLUSTER/nodePools/NAME, or [PROJECT/]LOCATION/CLUSTER/NAME
 
 spec:
@@ -124,7 +123,7 @@ spec:
           edit: update
           help: Kubernetes taints, which keep away the pods that do not tolerate them.
           arguments:
-            key: { help: What the taint is about., checks: [{ rule: key-syntax }] }
+            key: { help: What the taint is about., checks: [{ rule: key-syntax, format: label_key }] }
             value: { help: What a toleration must match. It may be empty., checks: [{ rule: value-syntax }] }
             effect:
               help: What happens to a pod that does not tolerate it.
@@ -321,7 +320,7 @@ spec:
             cpu_cfs_quota_period:
               label: CPU limit period
               help: The time over which a CPU limit is measured, from 1ms to 1s.
-              checks: &go-duration [{ rule: duration, or_zero: true }]
+              checks: &go-duration [{ format: duration, or_zero: true }]
             pod_pids_limit:
               label: Processes in a pod
               help: The most processes that one pod may run.
@@ -749,7 +748,7 @@ spec:
       edit: none
       help: How long Terraform waits for GKE.
       arguments:
-        create: &timeout { default: 60m, help: For a new pool., checks: [{ rule: duration }] }
+        create: &timeout { default: 60m, help: For a new pool., checks: [{ format: duration }] }
         update: { <<: *timeout, help: For an update. }
         delete: { <<: *timeout, help: For a delete. }
 

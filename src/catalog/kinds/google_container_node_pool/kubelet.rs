@@ -3,10 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::{API_MODEL, SYSTEM_CONFIG_GUIDE};
-use crate::base::quoted;
-use crate::catalog::kubernetes::quantity;
-use crate::engine::check::go_duration_seconds;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::base::{go_duration_seconds, quoted};
+use crate::model::kubernetes::quantity;
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&RANGE, &AMOUNT, &GC_ORDER, &EVICTION];
 
@@ -17,7 +16,7 @@ const RANGE: Rule = Rule {
     remedy: "Use a number within the range that the message gives.",
     source: API_MODEL,
     example: Example::Spec(r#"{"node_config": {"kubelet_config": {"pod_pids_limit": 1000}}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const AMOUNT: Rule = Rule {
@@ -40,7 +39,7 @@ fn percent(text: &str) -> Option<f64> {
     text.strip_suffix('%')?.parse().ok()
 }
 
-fn amounts(kubelet: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn amounts(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     let mut expect = |node: SpecValue<'_>, read: fn(&str) -> Option<f64>, range: RangeInclusive<f64>, wanted: &str| {
         let is_wrong = |text: &&str| !text.is_empty() && !read(text).is_some_and(|amount| range.contains(&amount));
         if let Some(text) = node.text().filter(is_wrong) {
@@ -82,7 +81,7 @@ const GC_ORDER: Rule = Rule {
     check: Check::Value(gc_order),
 };
 
-fn gc_order(kubelet: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn gc_order(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     let [low, high] =
         ["image_gc_low_threshold_percent", "image_gc_high_threshold_percent"].map(|name| kubelet.get(name));
     let mark =
@@ -116,7 +115,7 @@ const EVICTION: Rule = Rule {
     check: Check::Value(eviction),
 };
 
-fn eviction(kubelet: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn eviction(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     for threshold in kubelet.get("eviction_soft").children().filter(SpecValue::is_filled) {
         let signal = threshold.name();
         if kubelet.get("eviction_soft_grace_period").get(signal).is_zero() {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{API_MODEL, NODE_CONFIG_DOCS};
 use crate::base::quoted;
-use crate::catalog::kubernetes::is_reserved_label;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::kubernetes::is_reserved_label;
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&LABELS, &UNIQUE_TAINT, &RESOURCE_LABELS, &NETWORK_TAGS, &RESERVED_METADATA];
 
@@ -20,7 +20,7 @@ const LABELS: Rule = Rule {
     check: Check::Value(labels),
 };
 
-fn labels(labels: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn labels(Context { value: labels, .. }: &Context, report: &mut Reporter) {
     for (key, value) in labels.entries().iter().filter(|(key, _)| is_reserved_label(key)) {
         report
             .at(value, format!("The prefix of the label {} belongs to Kubernetes. Use one of your own.", quoted(key)));
@@ -41,10 +41,10 @@ const UNIQUE_TAINT: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"taint": [{"key": "a", "value": "1", "effect": "NO_SCHEDULE"}, {"key": "a", "value": "2", "effect": "NO_SCHEDULE"}]}}"#,
     ),
-    check: Check::Spec(unique_taint),
+    check: Check::Pool(unique_taint),
 };
 
-fn unique_taint(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn unique_taint(Context { spec, .. }: &Context, report: &mut Reporter) {
     let mut seen = HashSet::new();
     for taint in spec.get("node_config.taint").items() {
         if let Some((key, effect)) = taint.get("key").text().zip(taint.get("effect").text())
@@ -69,7 +69,7 @@ const RESOURCE_LABELS: Rule = Rule {
     remedy: "Keep to 64 labels, with up to 63 lower-case letters, digits, underscores and hyphens. A key starts with a letter.",
     source: "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/creating-managing-labels",
     example: Example::Spec(r#"{"node_config": {"resource_labels": {"env": "Prod"}}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const NETWORK_TAGS: Rule = Rule {
@@ -79,7 +79,7 @@ const NETWORK_TAGS: Rule = Rule {
     remedy: "Use up to 63 lower-case letters, digits and hyphens, with a letter first and no hyphen last.",
     source: API_MODEL,
     example: Example::Spec(r#"{"node_config": {"tags": ["allow_ssh"]}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const RESERVED_METADATA: Rule = Rule {
@@ -116,7 +116,7 @@ const RESERVED_KEYS: &[&str] = &[
     "windows-startup-script-ps1",
 ];
 
-fn reserved_metadata(metadata: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn reserved_metadata(Context { value: metadata, .. }: &Context, report: &mut Reporter) {
     for (key, value) in metadata.entries().iter().filter(|(key, _)| RESERVED_KEYS.contains(key)) {
         report.at(value, format!("GKE keeps the metadata key {key} for itself. Remove it."));
     }

@@ -2,9 +2,8 @@
 
 use super::machine::{ARM_SERIES, machine_type};
 use super::{API_MODEL, SYSTEM_CONFIG_GUIDE};
-use crate::base::quoted;
-use crate::engine::check::closest;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::base::{closest, quoted};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&ALLOWLIST, &RANGE, &HUGEPAGES, &CGROUP_V1, &SWAP_PROFILE];
 
@@ -99,7 +98,7 @@ const ALLOWLIST: Rule = Rule {
     check: Check::Value(allowlist),
 };
 
-fn allowlist(sysctls: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn allowlist(Context { value: sysctls, .. }: &Context, report: &mut Reporter) {
     for (key, value) in sysctls.entries().iter().filter(|(key, _)| takes(key).is_none()) {
         let meant =
             closest(key, SYSCTLS.iter().map(|(known, _)| *known)).filter(|meant| sysctls.entry(meant).is_absent());
@@ -121,7 +120,7 @@ const RANGE: Rule = Rule {
     check: Check::Value(range),
 };
 
-fn range(sysctls: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn range(Context { value: sysctls, .. }: &Context, report: &mut Reporter) {
     for (key, value) in sysctls.entries() {
         let Some(text) = value.text() else { continue };
         let numbers: Option<Vec<i64>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
@@ -142,14 +141,14 @@ const HUGEPAGES: Rule = Rule {
     remedy: "Use pages of 2 MB, or a series such as C3, C4 or M3.",
     source: SYSTEM_CONFIG_GUIDE,
     example: Example::Spec(r#"{"node_config": {"linux_node_config": {"hugepages_config": {"hugepage_size_1g": 2}}}}"#),
-    check: Check::Spec(hugepages),
+    check: Check::Pool(hugepages),
 };
 
 const GIGABYTE_PAGE_SERIES: &[&str] = &[
     "a3", "c2d", "c3", "c3d", "c4", "c4a", "c4d", "c4n", "ct5e", "ct5lp", "ct6e", "h3", "m2", "m3", "m4", "z3", "z4d",
 ];
 
-fn hugepages(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn hugepages(Context { spec, .. }: &Context, report: &mut Reporter) {
     let pages = spec.get("node_config.linux_node_config.hugepages_config.hugepage_size_1g");
     if let Some(machine) = machine_type(spec).filter(|machine| !GIGABYTE_PAGE_SERIES.contains(&machine.series))
         && pages.is_filled()
@@ -166,10 +165,10 @@ const CGROUP_V1: Rule = Rule {
     remedy: "Use CGROUP_MODE_V2, once the workloads' runtimes support it.",
     source: SYSTEM_CONFIG_GUIDE,
     example: Example::Spec(r#"{"node_config": {"linux_node_config": {"cgroup_mode": "CGROUP_MODE_V1"}}}"#),
-    check: Check::Spec(cgroup_v1),
+    check: Check::Pool(cgroup_v1),
 };
 
-fn cgroup_v1(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn cgroup_v1(Context { spec, .. }: &Context, report: &mut Reporter) {
     let mode = spec.get("node_config.linux_node_config.cgroup_mode");
     let is_refused_outright = machine_type(spec).is_some_and(|machine| ARM_SERIES.contains(&machine.series));
     if mode.text() == Some("CGROUP_MODE_V1") && !is_refused_outright {
@@ -186,5 +185,5 @@ const SWAP_PROFILE: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"linux_node_config": {"swap_config": {"boot_disk_profile": {"swap_size_gib": 8}, "dedicated_local_ssd_profile": {"disk_count": 1}}}}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Limits,
 };

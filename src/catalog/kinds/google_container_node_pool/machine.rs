@@ -1,10 +1,9 @@
 //! The machine type and its image, how it is bought, and what Arm machines lack.
 
 use super::{API_MODEL, NODE_CONFIG_DOCS};
-use crate::base::{either, quoted};
+use crate::base::{closest, either, quoted};
 use crate::catalog::clouds::google::machines::MachineType;
-use crate::engine::check::closest;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] =
     &[&MACHINE_TYPE, &ARM_LIMITS, &IMAGE_TYPE, &SANDBOX, &SPOT_VS_PREEMPTIBLE, &PREEMPTIBLE, &KNOWN_VALUE];
@@ -37,7 +36,7 @@ const MACHINE_TYPE: Rule = Rule {
     check: Check::Value(machine_type_form),
 };
 
-fn machine_type_form(machine: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn machine_type_form(Context { value: machine, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = machine.text().filter(|text| MachineType::parse(text).is_none()) {
         let respelt = text.trim().to_ascii_lowercase().replace(['_', '.'], "-");
         let is_meant = MachineType::parse(&respelt).is_some_and(|meant| meant.machine().memory_gib.is_some());
@@ -55,7 +54,7 @@ const ARM_LIMITS: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"machine_type": "t2a-standard-4", "confidential_nodes": {"enabled": true}}}"#,
     ),
-    check: Check::Spec(arm_limits),
+    check: Check::Pool(arm_limits),
 };
 
 struct Feature {
@@ -109,7 +108,7 @@ const FEATURES: &[Feature] = &[
     },
 ];
 
-fn arm_limits(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn arm_limits(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
     for Feature { name, path, is_on, .. } in FEATURES.iter().filter(|feature| feature.lacking.contains(&machine.series))
     {
@@ -140,7 +139,7 @@ const IMAGE_TYPE: Rule = Rule {
 
 const IMAGES: [&str; 3] = [COS, "UBUNTU_CONTAINERD", "WINDOWS_LTSC_CONTAINERD"];
 
-fn image(image: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn image(Context { value: image, .. }: &Context, report: &mut Reporter) {
     let Some(text) = image.text() else { return };
     let name = text.to_ascii_uppercase();
     if ["COS", "UBUNTU", "WINDOWS_LTSC", "WINDOWS_SAC"].contains(&name.as_str()) {
@@ -162,10 +161,10 @@ const SANDBOX: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"image_type": "UBUNTU_CONTAINERD", "sandbox_config": {"type": "GVISOR"}}}"#,
     ),
-    check: Check::Spec(sandbox),
+    check: Check::Pool(sandbox),
 };
 
-fn sandbox(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn sandbox(Context { spec, .. }: &Context, report: &mut Reporter) {
     // Plain COS gets the same advice from the rule on images.
     if let Some(name) = image_type(spec).filter(|name| name != COS && name != "COS")
         && spec.get("node_config.sandbox_config").is_set()
@@ -182,10 +181,10 @@ const SPOT_VS_PREEMPTIBLE: Rule = Rule {
     remedy: "Keep spot, and remove preemptible.",
     source: "GoogleCloudPlatform/cloud-foundation-fabric: modules/gke-nodepool/main.tf",
     example: Example::Spec(r#"{"node_config": {"spot": true, "preemptible": true}}"#),
-    check: Check::Spec(spot_vs_preemptible),
+    check: Check::Pool(spot_vs_preemptible),
 };
 
-fn spot_vs_preemptible(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn spot_vs_preemptible(Context { spec, .. }: &Context, report: &mut Reporter) {
     let preemptible = spec.get("node_config.preemptible");
     if preemptible.is_filled() && spec.get("node_config.spot").is_filled() {
         report.at(&preemptible, "spot and preemptible cannot both be true. Keep spot.").fix(preemptible.remove());
@@ -199,10 +198,10 @@ const PREEMPTIBLE: Rule = Rule {
     remedy: "Use spot instead. On a running pool, that replaces it.",
     source: "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/preemptible-vms",
     example: Example::Spec(r#"{"node_config": {"preemptible": true}}"#),
-    check: Check::Spec(preemptible),
+    check: Check::Pool(preemptible),
 };
 
-fn preemptible(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn preemptible(Context { spec, .. }: &Context, report: &mut Reporter) {
     let preemptible = spec.get("node_config.preemptible");
     if preemptible.is_filled() && !spec.get("node_config.spot").is_filled() {
         report.at(&preemptible, "Preemptible nodes stop within 24 hours. Use spot, which has no such limit.");
@@ -216,5 +215,5 @@ const KNOWN_VALUE: Rule = Rule {
     remedy: "Use one of the known values, unless GKE has gained this one.",
     source: API_MODEL,
     example: Example::Spec(r#"{"node_config": {"disk_type": "pd_ssd"}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };

@@ -3,7 +3,7 @@
 use super::{API_MODEL, PROVIDER_CODE, PROVIDER_DOCS};
 use crate::base::quoted;
 use crate::catalog::clouds::google::names::Location;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&NAME, &NAME_PREFIX, &NAME_CONFLICT, &LOCATION, &NODE_LOCATIONS];
 
@@ -14,7 +14,7 @@ const NAME: Rule = Rule {
     remedy: "Use up to 40 lower-case letters, digits and hyphens, with a letter first and no hyphen last.",
     source: "pulumi/pulumi-gcp issue 1510",
     example: Example::Spec(r#"{"name": "workers-"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const NAME_PREFIX: Rule = Rule {
@@ -24,7 +24,7 @@ const NAME_PREFIX: Rule = Rule {
     remedy: "Use up to 14 characters. Provider 8 takes 31: with that, waive this rule.",
     source: "GoogleCloudPlatform/magic-modules pull request 18477",
     example: Example::Spec(r#"{"name": null, "name_prefix": "general-purpose-"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const NAME_CONFLICT: Rule = Rule {
@@ -34,7 +34,7 @@ const NAME_CONFLICT: Rule = Rule {
     remedy: "Remove one of them.",
     source: PROVIDER_CODE,
     example: Example::Spec(r#"{"name_prefix": "web-"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const LOCATION: Rule = Rule {
@@ -47,7 +47,7 @@ const LOCATION: Rule = Rule {
     check: Check::Value(location),
 };
 
-fn location(location: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn location(Context { value: location, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = location.text().filter(|text| Location::parse(text).is_none()) {
         report.at(location, format!("location must be a region or zone such as us-central1, not {}.", quoted(text)));
     }
@@ -60,10 +60,10 @@ const NODE_LOCATIONS: Rule = Rule {
     remedy: "List zones of that region, such as us-central1-a.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"node_locations": ["us-central1-a", "us-east1-b"]}"#),
-    check: Check::Spec(node_locations),
+    check: Check::Pool(node_locations),
 };
 
-fn node_locations(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn node_locations(Context { spec, .. }: &Context, report: &mut Reporter) {
     // The provider prefers the location in a full cluster ID.
     let in_id = spec.get("cluster").text().and_then(|id| id.split_once("/locations/")?.1.split('/').next());
     let mut home = in_id.or(spec.get("location").text()).and_then(Location::parse).map(|location| location.region);

@@ -1,7 +1,7 @@
 //! How many nodes and pods there are.
 
 use super::{API_MODEL, PROVIDER_CODE};
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &ZONE_VS_TOTAL, &COUNT_CONFLICT, &NEGATIVE_COUNT, &MAX_PODS];
 
@@ -18,7 +18,7 @@ const BOUNDS: Rule = Rule {
     check: Check::Value(bounds),
 };
 
-fn bounds(autoscaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
     let [per_zone, total] = [PER_ZONE, TOTAL].map(|names| names.map(|name| autoscaling.get(name)));
     if per_zone[1].is_zero() && total[1].is_zero() {
         let max = if total[0].is_filled() { &total[1] } else { &per_zone[1] };
@@ -43,7 +43,7 @@ const ZONE_VS_TOTAL: Rule = Rule {
     check: Check::Value(zone_vs_total),
 };
 
-fn zone_vs_total(autoscaling: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn zone_vs_total(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
     let first_given = |names: [&str; 2]| names.map(|name| autoscaling.get(name)).into_iter().find(SpecValue::is_filled);
     if let Some((per_zone, total)) = first_given(PER_ZONE).zip(first_given(TOTAL)) {
         let message =
@@ -60,10 +60,10 @@ const COUNT_CONFLICT: Rule = Rule {
     remedy: "Remove initial_node_count or node_count.",
     source: PROVIDER_CODE,
     example: Example::Spec(r#"{"autoscaling": null, "node_count": 2, "initial_node_count": 2}"#),
-    check: Check::Spec(count_conflict),
+    check: Check::Pool(count_conflict),
 };
 
-fn count_conflict(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn count_conflict(Context { spec, .. }: &Context, report: &mut Reporter) {
     let initial = spec.get("initial_node_count");
     let (Some(first @ 0..), Some(count @ 1..)) = (initial.int(), spec.get("node_count").int()) else { return };
     if first == 0 {
@@ -83,7 +83,7 @@ const NEGATIVE_COUNT: Rule = Rule {
     remedy: "Use 0 or more.",
     source: PROVIDER_CODE,
     example: Example::Spec(r#"{"initial_node_count": -1}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const MAX_PODS: Rule = Rule {
@@ -93,5 +93,5 @@ const MAX_PODS: Rule = Rule {
     remedy: "Use a number from 8 to 512.",
     source: "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/flexible-pod-cidr",
     example: Example::Spec(r#"{"max_pods_per_node": 513}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };

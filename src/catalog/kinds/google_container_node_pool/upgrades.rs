@@ -5,10 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{API_MODEL, PROVIDER_CODE};
-use crate::base::quoted;
-use crate::engine::check::go_duration_seconds;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::base::{go_duration_seconds, quoted};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&STRATEGY, &SURGE, &BATCH, &DURATION, &ZEROED_SURGE];
 
@@ -28,7 +26,7 @@ const STRATEGY: Rule = Rule {
     check: Check::Value(strategy),
 };
 
-fn strategy(settings: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn strategy(Context { value: settings, .. }: &Context, report: &mut Reporter) {
     let blue_green = settings.get("blue_green_settings");
     match strategy_of(settings) {
         Some("SURGE") if blue_green.is_set() => {
@@ -54,7 +52,7 @@ const SURGE: Rule = Rule {
     check: Check::Value(surge),
 };
 
-fn surge(settings: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn surge(Context { value: settings, .. }: &Context, report: &mut Reporter) {
     let [surge, unavailable] = SURGE_NUMBERS.map(|name| settings.get(name).or_default());
     let (Some("SURGE"), Some(added @ 0..), Some(away @ 0..)) = (strategy_of(settings), surge.int(), unavailable.int())
     else {
@@ -79,7 +77,7 @@ const BATCH: Rule = Rule {
     example: Example::Spec(
         r#"{"upgrade_settings": {"strategy": "BLUE_GREEN", "blue_green_settings": {"standard_rollout_policy": {"batch_node_count": 1, "batch_percentage": 0.5}}}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DURATION: Rule = Rule {
@@ -92,7 +90,7 @@ const DURATION: Rule = Rule {
     check: Check::Value(duration),
 };
 
-fn duration(duration: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn duration(Context { value: duration, .. }: &Context, report: &mut Reporter) {
     static SECONDS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^[0-9]+(\.[0-9]{1,9})?s$").expect("a valid pattern"));
     if let Some(text) = duration.text().filter(|text| !SECONDS.is_match(text)) {
@@ -114,8 +112,8 @@ const ZEROED_SURGE: Rule = Rule {
     check: Check::Edit(zeroed_surge),
 };
 
-fn zeroed_surge(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let [before, after] = [&edit.before, &edit.after].map(|spec| spec.get("upgrade_settings"));
+fn zeroed_surge(edit: &Context, report: &mut Reporter) {
+    let [before, after] = [&edit.before, &edit.spec].map(|spec| spec.get("upgrade_settings"));
     if !edit.is_update() || strategy_of(&before) != Some("SURGE") || strategy_of(&after) != Some("BLUE_GREEN") {
         return;
     }

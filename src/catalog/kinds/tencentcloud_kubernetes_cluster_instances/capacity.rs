@@ -1,7 +1,6 @@
 //! The data source in cloud-neutral terms. It only lists nodes, and has none.
 
-use crate::engine::capacity::{Capacity, Fact, PoolFacts, Size};
-use crate::model::SpecValue;
+use crate::model::{Capacity, Fact, PoolFacts, Size, SpecValue};
 
 pub const CAPACITY: Capacity = Capacity { read, ..Capacity::NONE };
 

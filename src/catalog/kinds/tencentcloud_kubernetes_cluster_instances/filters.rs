@@ -1,9 +1,8 @@
 //! What each filter can match.
 
-use crate::base::{either, quoted};
+use crate::base::{closest, either, quoted};
 use crate::catalog::clouds::tencent::is_id;
-use crate::engine::check::closest;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&FILTER];
 
@@ -19,7 +18,7 @@ const FILTER: Rule = Rule {
 
 const ORIGINS: [&str; 3] = ["MANUALLY_ADDED", "AUTOSCALING_ADDED", "ALL"];
 
-fn filter(filter: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn filter(Context { value: filter, .. }: &Context, report: &mut Reporter) {
     // On `name` itself the rule is a list of values, which the description holds.
     if !filter.argument().is_block() {
         return;

@@ -1,7 +1,6 @@
 //! The attached machine in cloud-neutral terms. It exists already, so the pool says little of it.
 
-use crate::engine::capacity::{Capacity, Entries, Fact, PoolFacts, Size, Taint};
-use crate::model::SpecValue;
+use crate::model::{Capacity, Entries, Fact, PoolFacts, Size, SpecValue, Taint};
 
 pub const CAPACITY: Capacity = Capacity { read, ..Capacity::NONE };
 

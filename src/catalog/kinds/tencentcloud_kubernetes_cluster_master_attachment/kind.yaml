@@ -56,13 +56,13 @@ spec:
         labels:
           help: Kubernetes labels for the node.
           arguments:
-            name: { aliases: [key], help: The label's key., checks: [{ rule: key-syntax }] }
+            name: { aliases: [key], help: The label's key., checks: [{ rule: key-syntax, format: label_key }] }
             value: { help: The label's value., checks: [{ rule: value-syntax }] }
         taints:
           help: Kubernetes taints, which keep away the pods that do not tolerate them.
           checks: [{ rule: tke-taint }]
           arguments:
-            key: { common: true, help: What the taint is about., checks: [{ rule: key-syntax }] }
+            key: { common: true, help: What the taint is about., checks: [{ rule: key-syntax, format: label_key }] }
             value: { common: true, help: What a toleration must match., checks: [{ rule: value-syntax }] }
             effect:
               common: true

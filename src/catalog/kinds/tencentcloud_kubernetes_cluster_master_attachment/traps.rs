@@ -1,7 +1,6 @@
 //! What passes plan and then does something else than it says. Most are provider bugs that may be mended, so they only warn.
 
-use crate::engine::impact::Edit;
-use crate::model::{Check, Effect, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Effect, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] =
     &[&MASTER_CONFIG, &EMPTY_BLOCK, &POD_NUMBERS, &CONTROL_PLANE_FLAGS, &GENERATED_PASSWORD, &WORKER, &REINSTALL];
@@ -16,10 +15,10 @@ const MASTER_CONFIG: Rule = Rule {
     remedy: "Add master_config with at least one argument.",
     source: SOURCE,
     example: Example::Spec(r#"{"master_config": null}"#),
-    check: Check::Spec(master_config),
+    check: Check::Pool(master_config),
 };
 
-fn master_config(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn master_config(Context { spec, .. }: &Context, report: &mut Reporter) {
     let config = spec.get("master_config");
     if config.is_absent() {
         report.at(
@@ -39,7 +38,7 @@ const EMPTY_BLOCK: Rule = Rule {
     check: Check::Value(empty_block),
 };
 
-fn empty_block(block: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn empty_block(Context { value: block, .. }: &Context, report: &mut Reporter) {
     if block.is_zero() {
         report
             .at(block, format!("An empty {} can crash the provider during apply. Give it an argument.", block.name()));
@@ -53,10 +52,10 @@ const POD_NUMBERS: Rule = Rule {
     remedy: "Use master_config.desired_pod_number.",
     source: SOURCE,
     example: Example::Spec(r#"{"desired_pod_numbers": [32]}"#),
-    check: Check::Spec(pod_numbers),
+    check: Check::Pool(pod_numbers),
 };
 
-fn pod_numbers(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn pod_numbers(Context { spec, .. }: &Context, report: &mut Reporter) {
     let numbers = spec.get("desired_pod_numbers");
     if numbers.is_filled() {
         report.at(
@@ -73,7 +72,7 @@ const CONTROL_PLANE_FLAGS: Rule = Rule {
     remedy: "Set these flags on the cluster. Kubelet flags go in master_config.extra_args.",
     source: SOURCE,
     example: Example::Spec(r#"{"extra_args": {"etcd": ["snapshot-count=5000"]}}"#),
-    check: Check::Value(|flags, report| {
+    check: Check::Value(|Context { value: flags, .. }, report| {
         report.at(flags, "The provider never sends extra_args, yet editing it reinstalls the master. Set these flags on the cluster.");
     }),
 };
@@ -85,10 +84,10 @@ const GENERATED_PASSWORD: Rule = Rule {
     remedy: "Give key_ids one key, or password a reference to a variable.",
     source: "Tencent Cloud TKE API: LoginSettings",
     example: Example::Spec(r#"{"key_ids": null}"#),
-    check: Check::Spec(generated_password),
+    check: Check::Pool(generated_password),
 };
 
-fn generated_password(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn generated_password(Context { spec, .. }: &Context, report: &mut Reporter) {
     let keys = spec.get("key_ids");
     if spec.get("password").is_absent() && keys.is_zero() {
         report.at(&keys, "With no key_ids and no password, the cloud makes up a password. Give one of them.");
@@ -105,7 +104,7 @@ const WORKER: Rule = Rule {
     check: Check::Value(worker),
 };
 
-fn worker(role: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn worker(Context { value: role, .. }: &Context, report: &mut Reporter) {
     if role.text() == Some("WORKER") {
         report.at(
             role,
@@ -125,7 +124,7 @@ const REINSTALL: Rule = Rule {
     check: Check::Edit(detached),
 };
 
-fn detached(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn detached(edit: &Context, report: &mut Reporter) {
     if edit.destroys() {
         let fate = if edit.effect == Effect::Replace {
             "attaching it again wipes its system disk"
@@ -134,6 +133,6 @@ fn detached(edit: &Edit<'_>, report: &mut Reporter<'_>) {
         };
         let message =
             format!("The master leaves the cluster, and {fate}. Check that etcd keeps its quorum without it.");
-        report.at(&edit.after.get("instance_id"), message);
+        report.at(&edit.spec.get("instance_id"), message);
     }
 }

@@ -1,11 +1,9 @@
 //! The node pool in cloud-neutral terms, and back.
 
 use crate::catalog::clouds::tencent::capacity as shared;
-use crate::engine::capacity::{Capacity, Entries, Fact, PoolFacts, Size};
-use crate::engine::convert::{NameForm, Writer};
-use crate::model::SpecValue;
+use crate::model::{Capacity, Entries, Fact, NameForm, PoolFacts, Size, SpecValue, Writer};
 
-pub const CAPACITY: Capacity = shared::neutral(read, write);
+pub const CAPACITY: Capacity = shared::hooks(read, write);
 
 fn read(spec: &SpecValue<'_>) -> PoolFacts {
     let (launch, desired) = (spec.get("auto_scaling_config"), spec.get("desired_capacity"));

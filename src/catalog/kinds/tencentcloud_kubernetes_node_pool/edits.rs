@@ -2,8 +2,7 @@
 
 use super::scaling::SOURCE;
 use crate::base::all_of;
-use crate::engine::impact::{ArgumentEdit, Edit};
-use crate::model::{Check, Effect, Example, Level, Reporter, Rule};
+use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] =
     &[&SIZE_WITH_BOUNDS, &LATER_NODES, &GPU_NOT_SENT, &UNORDERED_GROUPS, &PROTECTED, &MACHINES_KEPT];
@@ -27,14 +26,14 @@ const SIZE_WITH_BOUNDS: Rule = Rule {
     check: Check::Edit(size_with_bounds),
 };
 
-fn size_with_bounds(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn size_with_bounds(edit: &Context, report: &mut Reporter) {
     let bounds: Vec<_> =
         ["min_size", "max_size"].into_iter().filter_map(|name| Some((name, edit.change(name)?))).collect();
     let Some(size) = edit.change("desired_capacity").filter(|_| edit.is_update() && !bounds.is_empty()) else { return };
     let names = all_of(bounds.iter().map(|(name, _)| name));
     let message =
         format!("Apply fails if desired_capacity changes together with {names}. Apply one edit, and then the other.");
-    let finding = report.at(&edit.after.get("desired_capacity"), message);
+    let finding = report.at(&edit.spec.get("desired_capacity"), message);
     if size.unsure || bounds.iter().all(|(_, bound)| bound.unsure) {
         finding.only_warn();
     }
@@ -50,7 +49,7 @@ const LATER_NODES: Rule = Rule {
     check: Check::Edit(later_nodes),
 };
 
-fn later_nodes(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn later_nodes(edit: &Context, report: &mut Reporter) {
     const READ_AT_LAUNCH: [&str; 7] = [
         "node_os",
         "node_os_type",
@@ -64,7 +63,7 @@ fn later_nodes(edit: &Edit<'_>, report: &mut Reporter<'_>) {
     if let Some(first) = changed.first().filter(|_| edit.is_update()) {
         let message =
             format!("Only nodes launched later get the new {}. Replace the running ones yourself.", all_of(&changed));
-        report.at(&edit.after.get(first), message);
+        report.at(&edit.spec.get(first), message);
     }
 }
 
@@ -81,11 +80,11 @@ const GPU_NOT_SENT: Rule = Rule {
     check: Check::Edit(gpu_not_sent),
 };
 
-fn gpu_not_sent(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn gpu_not_sent(edit: &Context, report: &mut Reporter) {
     const PATH: &str = "node_config.gpu_args";
     if edit.is_update() && edit.change(PATH).is_some() {
         report.at(
-            &edit.after.get(PATH),
+            &edit.spec.get(PATH),
             "The provider never sends this edit, so no node gets it. Make a new pool instead.",
         );
     }
@@ -104,9 +103,9 @@ const UNORDERED_GROUPS: Rule = Rule {
     check: Check::Edit(unordered_groups),
 };
 
-fn unordered_groups(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn unordered_groups(edit: &Context, report: &mut Reporter) {
     const PATH: &str = "auto_scaling_config.security_group_ids";
-    let groups = edit.after.get(PATH);
+    let groups = edit.spec.get(PATH);
     let (outcome, is_sure) = match edit.change(PATH) {
         _ if !groups.is_filled() => return,
         _ if edit.effect == Effect::Replace => {
@@ -122,7 +121,7 @@ fn unordered_groups(edit: &Edit<'_>, report: &mut Reporter<'_>) {
     }
 }
 
-fn surely_destroys(edit: &Edit<'_>) -> bool {
+fn surely_destroys(edit: &Context<'_>) -> bool {
     // A pool that is deleted outright has no changes.
     edit.changes.is_empty() || edit.changes.iter().any(|change| change.effect >= Effect::Destroy && !change.unsure)
 }
@@ -140,10 +139,10 @@ const PROTECTED: Rule = Rule {
     check: Check::Edit(protected),
 };
 
-fn protected(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn protected(edit: &Context, report: &mut Reporter) {
     if edit.destroys() && edit.before.get("deletion_protection").flag() == Some(true) {
         let message = "The running pool has deletion_protection, so apply fails to delete it. Set that to false and apply it first.";
-        let finding = report.at(&edit.after.get("deletion_protection"), message);
+        let finding = report.at(&edit.spec.get("deletion_protection"), message);
         if !surely_destroys(edit) {
             finding.only_warn();
         }
@@ -160,10 +159,10 @@ const MACHINES_KEPT: Rule = Rule {
     check: Check::Edit(machines_kept),
 };
 
-fn machines_kept(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn machines_kept(edit: &Context, report: &mut Reporter) {
     if edit.destroys() && edit.before.get("delete_keep_instance").or_default().flag() == Some(true) {
         let message =
             "The old machines stay running and billed. To have them deleted, first apply delete_keep_instance = false.";
-        report.at(&edit.after.get("delete_keep_instance"), message);
+        report.at(&edit.spec.get("delete_keep_instance"), message);
     }
 }

@@ -4,7 +4,7 @@ live_size: desired_capacity
 import_id:
   template: "{id}"
   checks:
-    - { rule: import-id, pattern: "cls-[a-z0-9]+#np-[a-z0-9]+", expect: "CLUSTER_ID#NODE_POOL_ID" }
+    - { pattern: "cls-[a-z0-9]+#np-[a-z0-9]+", expect: "CLUSTER_ID#NODE_POOL_ID" }
 
 spec:
   edit: update
@@ -217,7 +217,7 @@ spec:
       common: true
       help: Kubernetes taints, which keep away the pods that do not tolerate them.
       arguments:
-        key: { help: What the taint is about., checks: [{ rule: key-syntax }] }
+        key: { help: What the taint is about., checks: [{ rule: key-syntax, format: label_key }] }
         value: { help: What a toleration must match. It may be empty., checks: [{ rule: value-syntax }] }
         effect:
           help: What happens to a pod that does not tolerate it.
@@ -341,7 +341,7 @@ spec:
       edit: none
       help: How long Terraform waits for TKE.
       arguments:
-        create: &timeout { default: 30m, help: For a new pool., checks: [{ rule: duration }] }
+        create: &timeout { default: 30m, help: For a new pool., checks: [{ format: duration }] }
         update: { <<: *timeout, help: For an update. }
 
     id: { help: "The cluster's ID and the pool's, joined by #." }

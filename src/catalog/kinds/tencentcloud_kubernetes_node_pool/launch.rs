@@ -4,7 +4,7 @@ use super::scaling::SOURCE;
 use crate::base::quoted;
 use crate::catalog::clouds::tencent::billing::{PERIOD, charge_type, report_unsent};
 use crate::catalog::clouds::tencent::is_id;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[
     &LOGIN_CONFLICT,
@@ -29,7 +29,7 @@ const LOGIN_CONFLICT: Rule = Rule {
     check: Check::Value(login_conflict),
 };
 
-fn login_conflict(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn login_conflict(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let keys = machines.get("key_ids");
     if machines.get("password").written().is_some() && keys.is_set() {
         let message = "key_ids cannot go with password, even when it is empty. Remove one.";
@@ -44,7 +44,7 @@ const LIMIT: Rule = Rule {
     remedy: "Remove the rest.",
     source: API,
     example: Example::Spec(r#"{"auto_scaling_config": {"key_ids": ["skey-4hq8zt2m", "skey-9c1vb6ye"]}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const TYPE_COUNT: Rule = Rule {
@@ -60,7 +60,7 @@ const TYPE_COUNT: Rule = Rule {
     check: Check::Value(type_count),
 };
 
-fn type_count(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn type_count(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let backups = machines.get("backup_instance_types");
     let types = backups.items();
     // The provider puts the main type in front, unless it is there already.
@@ -83,7 +83,7 @@ const BILLING_TERMS: Rule = Rule {
 
 const SPOT: [&str; 2] = ["spot_max_price", "spot_instance_type"];
 
-fn billing_terms(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn billing_terms(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let [price, request] = SPOT.map(|name| machines.get(name));
     let period = machines.get(PERIOD);
     match (charge_type(machines), period.int()) {
@@ -116,7 +116,7 @@ const SPOT_IGNORED: Rule = Rule {
     remedy: "Set instance_charge_type to SPOTPAID, or remove the argument.",
     source: SOURCE,
     example: Example::Spec(r#"{"auto_scaling_config": {"spot_max_price": "0.50"}}"#),
-    check: Check::Value(|machines, report| report_unsent(machines, SPOT, &["SPOTPAID"], report)),
+    check: Check::Value(|Context { value: machines, .. }, report| report_unsent(machines, SPOT, &["SPOTPAID"], report)),
 };
 
 const UNORDERED_GROUPS: Rule = Rule {
@@ -131,7 +131,7 @@ const UNORDERED_GROUPS: Rule = Rule {
     check: Check::Value(unordered_groups),
 };
 
-fn unordered_groups(machines: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn unordered_groups(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let [unordered, ordered] = ["security_group_ids", "orderly_security_group_ids"].map(|name| machines.get(name));
     // With both, the conflict is the finding.
     if unordered.is_filled() && !ordered.is_set() {
@@ -150,7 +150,7 @@ const IMAGE_ID: Rule = Rule {
     check: Check::Value(image_id),
 };
 
-fn image_id(os: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn image_id(Context { value: os, .. }: &Context, report: &mut Reporter) {
     if let Some(text) = os.text().filter(|text| text.starts_with("img-") && !is_id(text, "img-")) {
         report.at(os, format!("An image ID looks like img-8d3kq5wz, not {}.", quoted(text)));
     }
@@ -163,7 +163,7 @@ const DISK_PARTITION: Rule = Rule {
     remedy: "Remove it. The disk is found by its type and size.",
     source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
     example: Example::Spec(r#"{"node_config": {"data_disk": [{"disk_size": 100, "disk_partition": "/dev/vdb"}]}}"#),
-    check: Check::Value(|partition, report| {
+    check: Check::Value(|Context { value: partition, .. }, report| {
         report.at(partition, "disk_partition makes the mount fail in a node pool. Remove it.").fix(partition.remove());
     }),
 };

@@ -2,7 +2,7 @@
 
 use crate::base::quoted;
 use crate::catalog::clouds::tencent::repeats;
-use crate::model::{Check, Example, Level, Pool, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Pool, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &FIGHTS_AUTOSCALER, &WAIT, &SUBNETS, &GROUP, &POOL_NAME];
 
@@ -15,10 +15,10 @@ const BOUNDS: Rule = Rule {
     remedy: "Keep min_size ≤ desired_capacity ≤ max_size.",
     source: SOURCE,
     example: Example::Spec(r#"{"min_size": 8}"#),
-    check: Check::Spec(bounds),
+    check: Check::Pool(bounds),
 };
 
-fn bounds(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn bounds(Context { spec, .. }: &Context, report: &mut Reporter) {
     let [min, desired, max] = ["min_size", "desired_capacity", "max_size"].map(|name| spec.get(name));
     // A size out of range has a finding of its own.
     let size = |node: &SpecValue<'_>| node.int().filter(|size| (0..=2000).contains(size));
@@ -51,7 +51,7 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     check: Check::Pool(fights_autoscaler),
 };
 
-fn fights_autoscaler(pool: &Pool, report: &mut Reporter<'_>) {
+fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
     let desired = pool.spec().get("desired_capacity");
     let autoscales = pool.spec().get("enable_auto_scale").or_default().flag() == Some(true);
     if let Some(size) = desired.int().filter(|_| autoscales && !pool.ignores_live_size()) {
@@ -68,10 +68,10 @@ const WAIT: Rule = Rule {
     remedy: "With wait_node_ready, set enable_auto_scale to false. With scale_tolerance, set wait_node_ready to true.",
     source: SOURCE,
     example: Example::Spec(r#"{"wait_node_ready": true}"#),
-    check: Check::Spec(wait),
+    check: Check::Pool(wait),
 };
 
-fn wait(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn wait(Context { spec, .. }: &Context, report: &mut Reporter) {
     let [wait, tolerance] = ["wait_node_ready", "scale_tolerance"].map(|name| spec.get(name));
     if wait.flag() == Some(true) && spec.get("enable_auto_scale").or_default().flag() == Some(true) {
         report.at(
@@ -91,10 +91,10 @@ const SUBNETS: Rule = Rule {
     remedy: "List at least one subnet, and each once.",
     source: "Tencent Cloud Auto Scaling API: CreateAutoScalingGroup",
     example: Example::Spec(r#"{"subnet_ids": ["subnet-n5r2wq7e", "subnet-n5r2wq7e"]}"#),
-    check: Check::Spec(subnets),
+    check: Check::Pool(subnets),
 };
 
-fn subnets(spec: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn subnets(Context { spec, .. }: &Context, report: &mut Reporter) {
     let subnets = spec.get("subnet_ids");
     if subnets.is_zero() {
         report.at(&subnets, "subnet_ids needs at least one subnet of the VPC.");
@@ -114,7 +114,7 @@ const GROUP: Rule = Rule {
     remedy: "Use a value that the message gives.",
     source: "Tencent Cloud Auto Scaling API: CreateAutoScalingGroup and CreateLaunchConfiguration",
     example: Example::Spec(r#"{"default_cooldown": 7200}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const POOL_NAME: Rule = Rule {
@@ -124,5 +124,5 @@ const POOL_NAME: Rule = Rule {
     remedy: "Use up to 25 letters, Chinese characters, digits, underscores, hyphens and dots.",
     source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool; Tencent Cloud TKE API: ModifyClusterNodePool",
     example: Example::Spec(r#"{"name": "payments_general_purpose_pool"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };

@@ -1,10 +1,8 @@
 //! Prepaid terms, and switching how running workers are paid for.
 
-use crate::base::{either, quoted};
+use crate::base::{closest, either, quoted};
 use crate::catalog::clouds::tencent::billing::{PERIOD, RENEWAL, charge_type};
-use crate::engine::check::closest;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&PREPAID_TERMS, &SWITCH];
 
@@ -22,7 +20,7 @@ const PREPAID_TERMS: Rule = Rule {
 
 const RENEWALS: [&str; 3] = ["NOTIFY_AND_AUTO_RENEW", "NOTIFY_AND_MANUAL_RENEW", "DISABLE_NOTIFY_AND_MANUAL_RENEW"];
 
-fn prepaid_terms(workers: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn prepaid_terms(Context { value: workers, .. }: &Context, report: &mut Reporter) {
     if charge_type(workers) != Some("PREPAID") {
         return;
     }
@@ -46,8 +44,8 @@ const SWITCH: Rule = Rule {
     check: Check::Edit(switch),
 };
 
-fn switch(edit: &Edit<'_>, report: &mut Reporter<'_>) {
-    let [before, after] = [&edit.before, &edit.after].map(|spec| spec.get("worker_config"));
+fn switch(edit: &Context, report: &mut Reporter) {
+    let [before, after] = [&edit.before, &edit.spec].map(|spec| spec.get("worker_config"));
     let Some((old, new)) = charge_type(&before).zip(charge_type(&after)).filter(|_| edit.is_update()) else { return };
     let is_changed = |name: &str| edit.change(&format!("worker_config.{name}")).is_some();
     if is_changed("instance_charge_type") {

@@ -3,7 +3,7 @@ summary: A fixed batch of new machines that join a TKE cluster. For workers that
 import_id:
   template: "{id}"
   checks:
-    - { rule: import-id, pattern: "cls-[a-z0-9]+#ins-[a-z0-9]+", expect: "CLUSTER_ID#INSTANCE_ID, for one machine" }
+    - { pattern: "cls-[a-z0-9]+#ins-[a-z0-9]+", expect: "CLUSTER_ID#INSTANCE_ID, for one machine" }
 
 spec:
   edit: replace
@@ -193,7 +193,7 @@ spec:
       help: Kubernetes taints, which keep away the pods that do not tolerate them.
       checks: [{ rule: tke-taint }]
       arguments:
-        key: { common: true, help: What the taint is about., checks: [{ rule: key-syntax }] }
+        key: { common: true, help: What the taint is about., checks: [{ rule: key-syntax, format: label_key }] }
         value: { common: true, help: What a toleration must match., checks: [{ rule: value-syntax }] }
         effect:
           common: true

@@ -3,8 +3,7 @@
 use crate::base::quoted;
 use crate::catalog::clouds::tencent::billing::charge_type;
 use crate::catalog::clouds::tencent::repeats;
-use crate::engine::impact::Edit;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
+use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] =
     &[&COUNT, &DISK_SIZE, &DEPRECATED_DISK, &PLACEMENT_GROUPS, &DUPLICATE_TAG, &NO_EFFECT, &DELETED];
@@ -16,7 +15,7 @@ const COUNT: Rule = Rule {
     remedy: "Split a larger batch. For no machines at all, delete the pool.",
     source: "Tencent Cloud CVM API: RunInstances, InstanceCount",
     example: Example::Spec(r#"{"worker_config": {"count": 0}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DISK_SIZE: Rule = Rule {
@@ -26,7 +25,7 @@ const DISK_SIZE: Rule = Rule {
     remedy: "Keep within that range, and put more on a data disk.",
     source: "terraform-provider-tencentcloud: the node pool's validator of system_disk_size",
     example: Example::Spec(r#"{"worker_config": {"system_disk_size": 10}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DEPRECATED_DISK: Rule = Rule {
@@ -39,7 +38,7 @@ const DEPRECATED_DISK: Rule = Rule {
     check: Check::Value(deprecated_disk),
 };
 
-fn deprecated_disk(disk: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn deprecated_disk(Context { value: disk, .. }: &Context, report: &mut Reporter) {
     if let Some(old @ ("CLOUD_BASIC" | "LOCAL_BASIC" | "LOCAL_SSD")) = disk.text() {
         report.at(disk, format!("{old} is deprecated. Use CLOUD_PREMIUM, CLOUD_BSSD or CLOUD_SSD."));
     }
@@ -52,7 +51,7 @@ const PLACEMENT_GROUPS: Rule = Rule {
     remedy: "Keep one, unless you know that your account takes more.",
     source: "terraform-provider-tencentcloud: CHANGELOG.md; Tencent Cloud CVM API: RunInstances",
     example: Example::Spec(r#"{"worker_config": {"disaster_recover_group_ids": ["ps-3k8d1xq6", "ps-9v2m7hc4"]}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DUPLICATE_TAG: Rule = Rule {
@@ -67,7 +66,7 @@ const DUPLICATE_TAG: Rule = Rule {
     check: Check::Value(duplicate_tag),
 };
 
-fn duplicate_tag(workers: &SpecValue<'_>, report: &mut Reporter<'_>) {
+fn duplicate_tag(Context { value: workers, .. }: &Context, report: &mut Reporter) {
     for (text, key) in repeats(workers.get("tags").items().iter().map(|tag| tag.get("key"))) {
         report.at(&key, format!("Another tag also has the key {}. Keep one.", quoted(text)));
     }
@@ -80,7 +79,7 @@ const NO_EFFECT: Rule = Rule {
     remedy: "Use the argument that the message names.",
     source: "terraform-provider-tencentcloud: resource_tc_kubernetes_scale_worker.go and its extension",
     example: Example::Spec(r#"{"worker_config": {"desired_pod_num": 32}}"#),
-    check: Check::Value(|node, report| {
+    check: Check::Value(|Context { value: node, .. }, report| {
         report.at(node, format!("{} has no effect here. {}", node.name(), node.argument().help));
     }),
 };
@@ -95,7 +94,7 @@ const DELETED: Rule = Rule {
     check: Check::Edit(deleted),
 };
 
-fn deleted(edit: &Edit<'_>, report: &mut Reporter<'_>) {
+fn deleted(edit: &Context, report: &mut Reporter) {
     if edit.destroys() {
         let message = match charge_type(&edit.before.get("worker_config")) {
             Some("PREPAID") => {
@@ -103,6 +102,6 @@ fn deleted(edit: &Edit<'_>, report: &mut Reporter<'_>) {
             }
             _ => "Every machine is deleted. Drain them first; to add machines, put them in a pool of their own.",
         };
-        report.at(&edit.after.get("worker_config"), message);
+        report.at(&edit.spec.get("worker_config"), message);
     }
 }

@@ -7,14 +7,12 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use crate::CATALOG;
 use crate::base::quoted;
-use crate::catalog::clouds::Cloud;
-use crate::catalog::kinds;
 use crate::model::{
-    Argument, Effect, FIELDS, Kind, Level, Machine, Presence, Rule, SETTINGS, Severity, Widget, json_schema, rule,
+    Argument, Cloud, Effect, Kind, Machine, POOL_SCHEMA, Presence, Rule, Severity, Widget, json_schema,
 };
 use crate::server::http::Problem;
-use crate::server::http::auth::{As, Reader};
 use crate::server::http::extract::{Nothing, Path, Query};
 use crate::server::http::paging::{Page, Paging};
 
@@ -132,25 +130,25 @@ fn fields(block: &'static Argument) -> Vec<Field> {
 /// List the kinds
 #[utoipa::path(get, path = "/v1/kinds", tag = "kinds", params(Paging),
     responses((status = 200, description = "The kinds, by name.", body = Page<KindSummary>)))]
-pub async fn list_kinds(_: As<Reader>, Query(paging): Query<Paging>) -> Result<Json<Page<KindSummary>>, Problem> {
-    let mut all = kinds::ALL.to_vec();
+pub async fn list_kinds(Query(paging): Query<Paging>) -> Result<Json<Page<KindSummary>>, Problem> {
+    let mut all = CATALOG.kinds.to_vec();
     all.sort_by_key(|kind| kind.name);
     Ok(Json(paging.slice(all.into_iter(), |kind| kind.name)?.map(KindSummary::from)))
 }
 
 fn find_kind(name: &str) -> Result<&'static Kind, Problem> {
-    kinds::find(name).ok_or_else(|| Problem::not_found(format!("There is no kind {}.", quoted(name))))
+    CATALOG.kind(name).ok_or_else(|| Problem::not_found(format!("There is no kind {}.", quoted(name))))
 }
 
 /// Describe a kind
 #[utoipa::path(get, path = "/v1/kinds/{kind}", tag = "kinds", params(("kind" = String, Path, example = "aws_eks_node_group")),
     responses((status = 200, description = "The kind, with its schema and an example.", body = KindDetail)))]
-pub async fn get_kind(_: As<Reader>, Path(name): Path<String>, _: Query<Nothing>) -> Result<Json<KindDetail>, Problem> {
+pub async fn get_kind(Path(name): Path<String>, _: Query<Nothing>) -> Result<Json<KindDetail>, Problem> {
     let kind = find_kind(&name)?;
     let outputs = kind.spec().arguments.values().filter(|argument| argument.presence == Presence::Output);
     Ok(Json(KindDetail {
         summary: kind.into(),
-        schema: json_schema(kind.spec()),
+        schema: json_schema(kind.spec(), &CATALOG),
         example: kind.example(),
         arguments: fields(kind.spec()),
         outputs: outputs.map(Field::from).collect(),
@@ -169,11 +167,7 @@ pub struct MachineType {
 /// These are common, current types. A pool may name others.
 #[utoipa::path(get, path = "/v1/kinds/{kind}/machines", tag = "kinds", params(("kind" = String, Path, example = "aws_eks_node_group")),
     responses((status = 200, description = "The types in one page, general-purpose ones first.", body = Page<MachineType>)))]
-pub async fn list_machines(
-    _: As<Reader>,
-    Path(name): Path<String>,
-    _: Query<Nothing>,
-) -> Result<Json<Page<MachineType>>, Problem> {
+pub async fn list_machines(Path(name): Path<String>, _: Query<Nothing>) -> Result<Json<Page<MachineType>>, Problem> {
     let catalog = (find_kind(&name)?.hooks.capacity.machines.catalog)();
     let items = catalog.into_iter().map(|(name, machine)| MachineType { name, machine }).collect();
     Ok(Json(Page { items, next_cursor: None }))
@@ -188,8 +182,8 @@ pub struct Fields {
 
 /// Describe the fields of a pool and of a stack's settings
 #[utoipa::path(get, path = "/v1/fields", tag = "kinds", responses((status = 200, description = "The fields.", body = Fields)))]
-pub async fn get_fields(_: As<Reader>, _: Query<Nothing>) -> Json<Fields> {
-    Json(Fields { pool: fields(&FIELDS), settings: fields(&SETTINGS) })
+pub async fn get_fields(_: Query<Nothing>) -> Json<Fields> {
+    Json(Fields { pool: fields(&POOL_SCHEMA), settings: fields(CATALOG.settings_schema()) })
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -208,26 +202,26 @@ static RULES: LazyLock<Vec<RuleDetail>> = LazyLock::new(|| {
     let detail = |rule: &'static Rule| RuleDetail {
         id: rule.id,
         severity: rule.level.severity(),
-        waivable: rule.level != Level::Unwaivable,
+        waivable: rule.level.is_waivable(),
         reason: rule.reason,
         remedy: rule.remedy,
         source: rule.source,
-        kinds: rule.kinds().iter().map(|kind| kind.name).collect(),
+        kinds: CATALOG.kinds_of(rule).iter().map(|kind| kind.name).collect(),
     };
-    rule::all().map(detail).collect()
+    CATALOG.rules().into_iter().map(detail).collect()
 });
 
 /// List the rules
 #[utoipa::path(get, path = "/v1/rules", tag = "kinds", params(Paging),
     responses((status = 200, description = "The rules, by id. All of them, unless there is a limit.", body = Page<RuleDetail>)))]
-pub async fn list_rules(_: As<Reader>, Query(paging): Query<Paging>) -> Result<Json<Page<RuleDetail>>, Problem> {
+pub async fn list_rules(Query(paging): Query<Paging>) -> Result<Json<Page<RuleDetail>>, Problem> {
     Ok(Json(paging.slice(RULES.iter().cloned(), |rule| rule.id)?))
 }
 
 /// Explain a rule
 #[utoipa::path(get, path = "/v1/rules/{id}", tag = "kinds", params(("id" = String, Path, example = "eks-scaling-bounds")),
     responses((status = 200, description = "The rule.", body = RuleDetail)))]
-pub async fn get_rule(_: As<Reader>, Path(id): Path<String>, _: Query<Nothing>) -> Result<Json<RuleDetail>, Problem> {
+pub async fn get_rule(Path(id): Path<String>, _: Query<Nothing>) -> Result<Json<RuleDetail>, Problem> {
     let rule = RULES.iter().find(|rule| rule.id == id).cloned();
     rule.map(Json).ok_or_else(|| Problem::not_found(format!("There is no rule {}.", quoted(&id))))
 }

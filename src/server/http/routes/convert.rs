@@ -4,13 +4,11 @@ use axum::Json;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use crate::CATALOG;
 use crate::base::quoted;
-use crate::catalog::kinds;
-use crate::engine::check::check_alone;
 use crate::engine::convert;
 use crate::engine::convert::Conversion;
 use crate::server::http::Problem;
-use crate::server::http::auth::{As, Reader};
 use crate::server::http::extract::{Body, Query};
 use crate::server::http::openapi::PoolInput;
 
@@ -28,8 +26,8 @@ pub struct Target {
 /// Gives 422 if the pool is not valid, or if no such pool can exist there.
 #[utoipa::path(post, path = "/v1/convert", tag = "stateless", params(Target), request_body = PoolInput,
     responses((status = 200, description = "The new pool, and what was dropped or approximated.", body = Conversion)))]
-pub async fn convert(_: As<Reader>, Query(target): Query<Target>, body: Body) -> Result<Json<Conversion>, Problem> {
+pub async fn convert(Query(target): Query<Target>, body: Body) -> Result<Json<Conversion>, Problem> {
     let unknown = || Problem::bad_request(format!("There is no kind {}. See /v1/kinds.", quoted(&target.to)));
-    let to = kinds::find(&target.to).ok_or_else(unknown)?;
-    body.read(move |document| Ok(Json(convert::convert_input(check_alone(document), to)?))).await
+    let to = CATALOG.kind(&target.to).ok_or_else(unknown)?;
+    body.read(move |document| Ok(Json(convert::convert_input(document, to, &CATALOG)?))).await
 }

@@ -1,10 +1,10 @@
-use axum::Json;
 use axum::extract::State;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::server::auth::Role;
-use crate::server::http::auth::{As, Reader};
+use crate::server::auth::Permission;
+use crate::server::http::auth::Authenticated;
 use crate::server::http::extract::Query;
 use crate::server::http::paging::{Page, Paging};
 use crate::server::http::{App, Problem};
@@ -26,7 +26,7 @@ pub struct EventQuery {
 #[utoipa::path(get, path = "/v1/events", tag = "access", params(EventQuery),
     responses((status = 200, description = "The events, newest first.", body = Page<Event>)))]
 pub async fn list_events(
-    caller: As<Reader>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Query(query): Query<EventQuery>,
 ) -> Result<Json<Page<Event>>, Problem> {
@@ -34,7 +34,7 @@ pub async fn list_events(
     let filter = EventFilter {
         among: caller.grant.stacks.as_deref(),
         stack: query.stack.as_deref(),
-        with_tokens: caller.grant.role == Role::Admin,
+        with_tokens: caller.may(Permission::ManageTokens, None).is_ok(),
     };
     let events = app.store.events(&filter, &paging.window()?).await?;
     Ok(Json(paging.page(events, |event| event.id)))

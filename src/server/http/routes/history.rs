@@ -1,19 +1,21 @@
 //! Revisions: reading them, going back to one, and which of them runs.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::pools::{PoolPath, checked, write_pool};
+use super::pools::{PoolPath, checked, put};
 use super::stacks::StackPath;
-use crate::engine::check::check_stored;
-use crate::server::http::auth::{As, Deployer, Editor, Reader};
-use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query, WriteQuery};
+use crate::engine::read::whole_number;
+use crate::engine::write::PoolChange;
+use crate::server::http::auth::Authenticated;
+use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query};
 use crate::server::http::paging::{Page, Paging};
 use crate::server::http::views::{PoolImpact, StoredPool};
+use crate::server::http::write::{Write, WriteQuery};
 use crate::server::http::{App, Problem};
 use crate::server::service::Error;
 use crate::server::store::{PoolVersion, RevisionEntry, Stamp};
@@ -29,7 +31,7 @@ pub struct RevisionChoice {
 /// A shell script has the revision as text, from a header.
 fn number_or_digits<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
     let value = serde_json::Value::deserialize(deserializer)?;
-    crate::engine::check::whole_number(&value).ok_or_else(|| serde::de::Error::custom("expected a whole number"))
+    whole_number(&value).ok_or_else(|| serde::de::Error::custom("expected a whole number"))
 }
 
 /// List a pool's revisions
@@ -38,7 +40,6 @@ fn number_or_digits<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result
 #[utoipa::path(get, path = "/v1/stacks/{stack}/pools/{name}/revisions", tag = "history", params(PoolPath, Paging),
     responses((status = 200, description = "The revisions at which it changed, newest first.", body = Page<RevisionEntry>)))]
 pub async fn list_revisions(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<PoolPath>,
     Query(paging): Query<Paging>,
@@ -60,7 +61,6 @@ async fn version_at(app: &App, stack: &str, name: &str, revision: i64) -> Result
     params(PoolPath, ("revision" = i64, Path, example = 1)),
     responses((status = 200, description = "The pool.", body = StoredPool)))]
 pub async fn get_revision(
-    _: As<Reader>,
     State(app): State<App>,
     Path((stack, name, revision)): Path<(String, String, i64)>,
     _: Query<Nothing>,
@@ -73,19 +73,12 @@ pub async fn get_revision(
 /// This also undoes a delete. It is checked and guarded like any other write.
 #[utoipa::path(post, path = "/v1/stacks/{stack}/pools/{name}/rollback", tag = "history", params(PoolPath, WriteQuery, Preconditions),
     request_body = RevisionChoice, responses((status = 200, description = "Stored.", body = StoredPool, headers(("ETag" = String)))))]
-pub async fn rollback(
-    caller: As<Editor>,
-    State(app): State<App>,
-    Path(path): Path<PoolPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
+pub async fn rollback(Path(path): Path<PoolPath>, mut write: Write, body: Body) -> Result<Response, Problem> {
     let RevisionChoice { revision } = body.typed().await?;
-    let pool = version_at(&app, &path.stack, &path.name, revision).await?.pool;
-    let mut options = query.options(&caller)?;
-    options.stamp.message.get_or_insert_with(|| format!("Roll back to revision {revision}"));
-    let mut response = write_pool(&app, path, options, preconditions, move |_| Ok(check_stored(&pool))).await?;
+    let pool = version_at(&write.app, &path.stack, &path.name, revision).await?.pool;
+    write.options.stamp.message.get_or_insert_with(|| format!("Roll back to revision {revision}"));
+    let mut response =
+        put(&write, &path.stack, Some(&path.name), PoolChange::Put(None, pool.to_document().into())).await?;
     *response.status_mut() = StatusCode::OK;
     Ok(response)
 }
@@ -112,7 +105,6 @@ pub struct StackImpact {
 #[utoipa::path(get, path = "/v1/stacks/{stack}/impact", tag = "history", params(StackPath, Span),
     responses((status = 200, description = "The impact.", body = StackImpact)))]
 pub async fn stack_impact(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     Query(span): Query<Span>,
@@ -127,7 +119,7 @@ pub async fn stack_impact(
 #[utoipa::path(post, path = "/v1/stacks/{stack}/applied", tag = "history", params(StackPath), request_body = RevisionChoice,
     responses((status = 200, description = "Noted.", body = RevisionChoice)))]
 pub async fn report_applied(
-    caller: As<Deployer>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     _: Query<Nothing>,

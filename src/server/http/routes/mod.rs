@@ -4,51 +4,103 @@ mod catalog;
 mod convert;
 mod events;
 mod history;
-pub mod operations;
+mod operations;
 mod pools;
 mod renders;
 mod stacks;
 mod stateless;
 mod tokens;
 
-use utoipa_axum::router::OpenApiRouter;
+use axum::middleware::from_fn_with_state;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use utoipa_axum::routes;
 
-use super::App;
+use super::{App, auth};
+use crate::server::auth::Permission;
+
+/// What a route declares, for the guard and for the OpenAPI file.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub permission: Permission,
+    pub scope: Scope,
+    pub class: Class,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// It is about no one stack. A list shows only the caller's.
+    Server,
+    /// It is about the stack that the first parameter of its path names.
+    Stack,
+}
+
+/// How a request is admitted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    /// It has no body.
+    Read,
+    /// Its items can be large, so only a few run at once.
+    List,
+    /// It has a body, and stores nothing.
+    Compute,
+    /// The same, but locals and dynamic blocks can make a small body large.
+    Import,
+    /// Its reply is sent even when memory is short.
+    Write,
+}
 
 /// The routes that need no token.
 pub fn open() -> OpenApiRouter<App> {
-    operations::open()
+    OpenApiRouter::new().routes(routes!(operations::health)).routes(routes!(operations::readiness))
 }
 
-pub fn guarded() -> OpenApiRouter<App> {
-    operations::guarded()
-        .routes(routes!(catalog::list_kinds))
-        .routes(routes!(catalog::get_kind))
-        .routes(routes!(catalog::list_machines))
-        .routes(routes!(catalog::get_fields))
-        .routes(routes!(catalog::list_rules))
-        .routes(routes!(catalog::get_rule))
-        .routes(routes!(stateless::validate))
-        .routes(routes!(stateless::impact))
-        .routes(routes!(stateless::import))
-        .routes(routes!(convert::convert))
-        .routes(routes!(renders::render))
-        .routes(routes!(renders::render_stack))
-        .routes(routes!(renders::render_pool))
-        .routes(routes!(stacks::list_stacks))
-        .routes(routes!(stacks::get_stack, stacks::put_stack, stacks::patch_stack, stacks::delete_stack))
-        .routes(routes!(stacks::batch))
-        .routes(routes!(pools::search_pools))
-        .routes(routes!(pools::list_pools, pools::create_pool))
-        .routes(routes!(pools::get_pool, pools::put_pool, pools::patch_pool, pools::delete_pool))
-        .routes(routes!(history::list_revisions))
-        .routes(routes!(history::get_revision))
-        .routes(routes!(history::rollback))
-        .routes(routes!(history::stack_impact))
-        .routes(routes!(history::report_applied))
-        .routes(routes!(tokens::list_tokens, tokens::create_token))
-        .routes(routes!(tokens::revoke_token))
-        .routes(routes!(tokens::whoami))
-        .routes(routes!(events::list_events))
+pub fn guarded(app: &App) -> OpenApiRouter<App> {
+    declared().into_iter().fold(OpenApiRouter::new(), |router, (route, (schemas, paths, handler))| {
+        router.routes((schemas, paths, handler.route_layer(from_fn_with_state((app.clone(), route), auth::guard))))
+    })
+}
+
+pub fn declared() -> Vec<(Route, UtoipaMethodRouter<App>)> {
+    use Permission::{ManageTokens, Read, ReportApplied, WritePools, WriteSettings};
+    use Scope::{Server, Stack};
+    let route = |permission, scope, class, handler| (Route { permission, scope, class }, handler);
+    vec![
+        route(Read, Server, Class::Read, routes!(operations::metrics)),
+        route(Read, Server, Class::Read, routes!(catalog::list_kinds)),
+        route(Read, Server, Class::Read, routes!(catalog::get_kind)),
+        route(Read, Server, Class::Read, routes!(catalog::list_machines)),
+        route(Read, Server, Class::Read, routes!(catalog::get_fields)),
+        route(Read, Server, Class::Read, routes!(catalog::list_rules)),
+        route(Read, Server, Class::Read, routes!(catalog::get_rule)),
+        route(Read, Server, Class::Read, routes!(tokens::whoami)),
+        route(Read, Server, Class::Compute, routes!(stateless::validate)),
+        route(Read, Server, Class::Compute, routes!(stateless::impact)),
+        route(Read, Server, Class::Compute, routes!(convert::convert)),
+        route(Read, Server, Class::Compute, routes!(renders::render)),
+        route(Read, Server, Class::Import, routes!(stateless::import)),
+        route(Read, Server, Class::List, routes!(stacks::list_stacks)),
+        route(Read, Server, Class::List, routes!(pools::search_pools)),
+        route(Read, Server, Class::List, routes!(events::list_events)),
+        route(Read, Stack, Class::Read, routes!(renders::render_stack)),
+        route(Read, Stack, Class::Read, routes!(renders::render_pool)),
+        route(Read, Stack, Class::Read, routes!(stacks::get_stack)),
+        route(Read, Stack, Class::Read, routes!(pools::get_pool)),
+        route(Read, Stack, Class::Read, routes!(history::list_revisions)),
+        route(Read, Stack, Class::Read, routes!(history::get_revision)),
+        route(Read, Stack, Class::Read, routes!(history::stack_impact)),
+        route(Read, Stack, Class::List, routes!(pools::list_pools)),
+        route(ReportApplied, Stack, Class::Write, routes!(history::report_applied)),
+        route(WritePools, Stack, Class::Write, routes!(pools::create_pool)),
+        route(WritePools, Stack, Class::Write, routes!(pools::put_pool)),
+        route(WritePools, Stack, Class::Write, routes!(pools::patch_pool)),
+        route(WritePools, Stack, Class::Write, routes!(pools::delete_pool)),
+        route(WritePools, Stack, Class::Write, routes!(stacks::batch)),
+        route(WritePools, Stack, Class::Write, routes!(history::rollback)),
+        route(WriteSettings, Stack, Class::Write, routes!(stacks::put_stack)),
+        route(WriteSettings, Stack, Class::Write, routes!(stacks::patch_stack)),
+        route(WriteSettings, Stack, Class::Write, routes!(stacks::delete_stack)),
+        route(ManageTokens, Server, Class::Read, routes!(tokens::list_tokens)),
+        route(ManageTokens, Server, Class::Write, routes!(tokens::create_token)),
+        route(ManageTokens, Server, Class::Write, routes!(tokens::revoke_token)),
+    ]
 }

@@ -1,25 +1,16 @@
 //! Probes and metrics.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
-use utoipa_axum::router::OpenApiRouter;
-use utoipa_axum::routes;
 
-use crate::server::http::auth::{As, Reader};
+use crate::server::http::auth::Authenticated;
+use crate::server::http::problem::Details;
 use crate::server::http::{App, Problem};
 use crate::server::service::Error;
-
-pub fn open() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(health)).routes(routes!(readiness))
-}
-
-pub fn guarded() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(metrics))
-}
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -33,7 +24,8 @@ pub async fn health() -> Json<Health> {
 }
 
 /// Whether the database answers
-#[utoipa::path(get, path = "/readyz", tag = "operations", responses((status = 200, description = "It does.", body = Health)))]
+#[utoipa::path(get, path = "/readyz", tag = "operations", responses((status = 200, description = "It does.", body = Health),
+    (status = 503, description = "The database is away, or the server is busy. See Retry-After.", body = Details, content_type = "application/problem+json")))]
 pub async fn readiness(State(app): State<App>) -> Result<Json<Health>, Problem> {
     app.store.ping().await?;
     Ok(health().await)
@@ -44,8 +36,8 @@ pub async fn readiness(State(app): State<App>) -> Result<Json<Health>, Problem> 
 /// A token that is limited to some stacks gets only the release, as the counts take in the traffic of all stacks.
 #[utoipa::path(get, path = "/metrics", tag = "operations",
     responses((status = 200, description = "Prometheus's text format.", body = String, content_type = "text/plain")))]
-pub async fn metrics(caller: As<Reader>, State(app): State<App>) -> Result<impl IntoResponse, Problem> {
-    app.metrics.connections.set(i64::try_from(app.connections.taken()).unwrap_or(i64::MAX));
+pub async fn metrics(Extension(caller): Authenticated, State(app): State<App>) -> Result<impl IntoResponse, Problem> {
+    app.metrics.connections.set(i64::try_from(app.open_connections()).unwrap_or(i64::MAX));
     let text = app.metrics.text(caller.grant.stacks.is_none()).map_err(|cause| Error::Internal(cause.to_string()))?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

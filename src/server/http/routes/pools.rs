@@ -1,25 +1,24 @@
 //! Stored pools.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::stacks::StackPath;
-use crate::catalog::clouds::Cloud;
-use crate::engine::check::{Checked, Naming, check_pool};
-use crate::engine::write::{PoolAction, Proposal, Snapshot, patched};
-use crate::model::Pool;
-use crate::server::http::auth::{As, Editor, Reader};
-use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query, WriteQuery, etag};
+use crate::engine::write::{PoolAction, PoolChange};
+use crate::model::{Cloud, Report};
+use crate::server::http::auth::Authenticated;
+use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query, etag};
 use crate::server::http::openapi::{MergePatch, PoolInput};
 use crate::server::http::paging::{Page, Paging};
 use crate::server::http::views::{StoredPool, WriteImpact};
+use crate::server::http::write::{Write, WriteQuery};
 use crate::server::http::{App, Problem};
-use crate::server::service::{Error, WriteOptions, Written, offload};
-use crate::server::store::{PoolFilter, PoolVersion, RevisionEntry};
+use crate::server::service::{Error, Written, offload};
+use crate::server::store::{PoolFilter, PoolVersion, RevisionEntry, Stamp};
 
 const LONGEST_SEARCH: usize = 200;
 
@@ -60,7 +59,7 @@ pub struct Search {
 #[utoipa::path(get, path = "/v1/pools", tag = "pools", params(Search),
     responses((status = 200, description = "The pools, by stack and name.", body = Page<StoredPool>)))]
 pub async fn search_pools(
-    caller: As<Reader>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Query(search): Query<Search>,
 ) -> Result<Json<Page<StoredPool>>, Problem> {
@@ -82,7 +81,6 @@ pub async fn search_pools(
 #[utoipa::path(get, path = "/v1/stacks/{stack}/pools", tag = "pools", params(StackPath, Paging),
     responses((status = 200, description = "The pools, by name.", body = Page<StoredPool>)))]
 pub async fn list_pools(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     Query(paging): Query<Paging>,
@@ -94,27 +92,19 @@ pub async fn list_pools(
 async fn list(app: &App, filter: &PoolFilter<'_>, paging: Paging) -> Result<Json<Page<StoredPool>>, Problem> {
     let (versions, is_cut) = app.store.pools(filter, &paging.window()?).await?;
     let page = paging.cut_page(versions, is_cut, |version| (version.stack.clone(), version.pool.name.clone()));
-    let mut stacks: Vec<String> = page.items.iter().map(|version| version.stack.clone()).collect();
-    stacks.dedup();
-    let guardrails = app.store.guardrails(&stacks).await?;
-    let check = move |version: PoolVersion| {
-        let of_stack = guardrails.get(&version.stack);
-        StoredPool::checked(version, of_stack)
-    };
-    Ok(Json(offload(|| page.map(check)).await?))
+    let mut reports = app.findings(&page.items).await?.into_iter();
+    Ok(Json(offload(move || page.map(|version| StoredPool::new(version, reports.next().unwrap_or_default()))).await?))
 }
 
-/// One pool, with its findings under today's rules and guardrails.
 pub async fn checked(app: &App, version: PoolVersion) -> Result<StoredPool, Problem> {
-    let guardrails = app.store.guardrails(std::slice::from_ref(&version.stack)).await?;
-    Ok(offload(move || StoredPool::checked(version, guardrails.values().next())).await?)
+    let report = app.findings(std::slice::from_ref(&version)).await?.remove(0);
+    Ok(StoredPool::new(version, report))
 }
 
 /// Read a pool
 #[utoipa::path(get, path = "/v1/stacks/{stack}/pools/{name}", tag = "pools", params(PoolPath),
     responses((status = 200, description = "The pool.", body = StoredPool, headers(("ETag" = String)))))]
 pub async fn get_pool(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<PoolPath>,
     _: Query<Nothing>,
@@ -128,23 +118,10 @@ pub async fn get_pool(
 /// `If-Match` takes the stack's `ETag`.
 #[utoipa::path(post, path = "/v1/stacks/{stack}/pools", tag = "pools", params(StackPath, WriteQuery, Preconditions), request_body = PoolInput,
     responses((status = 201, description = "Created.", body = StoredPool, headers(("ETag" = String), ("Location" = String)))))]
-pub async fn create_pool(
-    caller: As<Editor>,
-    State(app): State<App>,
-    Path(path): Path<StackPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
-    let checked = body.read(|document| Ok(check_pool(document, Naming::Required))).await?;
-    let path = PoolPath { stack: path.stack, name: checked.name().unwrap_or_default() };
-    let options = query.options(&caller)?;
-    let propose = move |stored: Option<&Snapshot>| {
-        preconditions.only_if_match().check(stored.map(|stored| stored.revision))?;
-        Ok(Proposal { put: vec![checked], only_creates: true, ..Proposal::default() })
-    };
-    let written = app.write(&path.stack, options.clone(), propose).await?;
-    reply(&app, path, written, options).await
+pub async fn create_pool(Path(path): Path<StackPath>, mut write: Write, body: Body) -> Result<Response, Problem> {
+    // It never replaces, which is all that `If-None-Match` would ask of it.
+    write.preconditions.if_none_match = None;
+    put(&write, &path.stack, None, PoolChange::Create(body.document().await?)).await
 }
 
 /// Create or replace a pool
@@ -152,88 +129,43 @@ pub async fn create_pool(
     responses(
         (status = 200, description = "Replaced.", body = StoredPool, headers(("ETag" = String))),
         (status = 201, description = "Created.", body = StoredPool, headers(("ETag" = String), ("Location" = String)))))]
-pub async fn put_pool(
-    caller: As<Editor>,
-    State(app): State<App>,
-    Path(path): Path<PoolPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
-    let name = path.name.clone();
-    let checked = body.read(move |document| Ok(check_pool(document, Naming::Given(&name)))).await?;
-    write_pool(&app, path, query.options(&caller)?, preconditions, |_| Ok(checked)).await
+pub async fn put_pool(Path(path): Path<PoolPath>, write: Write, body: Body) -> Result<Response, Problem> {
+    put(&write, &path.stack, Some(&path.name), PoolChange::Put(Some(path.name.clone()), body.document().await?)).await
 }
 
 /// Change part of a pool
 #[utoipa::path(patch, path = "/v1/stacks/{stack}/pools/{name}", tag = "pools", params(PoolPath, WriteQuery, Preconditions), request_body = MergePatch,
     responses((status = 200, description = "Changed.", body = StoredPool, headers(("ETag" = String)))))]
-pub async fn patch_pool(
-    caller: As<Editor>,
-    State(app): State<App>,
-    Path(path): Path<PoolPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
-    let (patch, unknown) = (body.document().await?, path.unknown());
-    let merged = |stored: Option<&Pool>| {
-        let stored = stored.ok_or(unknown)?;
-        if patch.value.get("name").is_some_and(|name| *name != stored.name) {
-            let advice = "To rename a pool, delete it and put the new one with terraform.moved_from, in one batch.";
-            return Err(Error::Invalid(format!("A pool's name cannot change. {advice}")));
-        }
-        Ok(check_pool(patched(stored, patch)?, Naming::Given(&stored.name)))
-    };
-    write_pool(&app, path, query.options(&caller)?, preconditions, merged).await
+pub async fn patch_pool(Path(path): Path<PoolPath>, write: Write, body: Body) -> Result<Response, Problem> {
+    put(&write, &path.stack, Some(&path.name), PoolChange::Patch(path.name.clone(), body.document().await?)).await
 }
 
-/// Stores what `edit` makes of the pool as it stands.
-pub async fn write_pool(
-    app: &App,
-    path: PoolPath,
-    options: WriteOptions,
-    preconditions: Preconditions,
-    edit: impl FnOnce(Option<&Pool>) -> Result<Checked<Pool>, Error> + Send + 'static,
-) -> Result<Response, Problem> {
-    let name = path.name.clone();
-    let propose = move |stored: Option<&Snapshot>| {
-        let stored = stored.and_then(|stored| stored.pool(&name));
-        preconditions.check(stored.map(|(_, origin)| origin.revision))?;
-        Ok(Proposal { put: vec![edit(stored.map(|(pool, _)| pool))?], ..Proposal::default() })
-    };
-    let written = app.write(&path.stack, options.clone(), propose).await?;
-    reply(app, path, written, options).await
-}
-
-async fn reply(app: &App, path: PoolPath, written: Written, options: WriteOptions) -> Result<Response, Problem> {
-    let Written { before, after, outcome, .. } = written;
-    let (pool, origin) = after.pool(&path.name).ok_or_else(|| path.unknown())?;
-    let is_new = before.pool(&path.name).is_none();
+/// Makes a change that stores one pool, and replies with that pool.
+pub async fn put(write: &Write, stack: &str, target: Option<&str>, change: PoolChange) -> Result<Response, Problem> {
+    let Written { before, after, mut pools, outcome, .. } = write.pools(stack, target, vec![change]).await?;
+    let name = pools.pop().unwrap_or_default();
+    let unknown = || Error::no_pool(stack, &name, None);
+    let ((pool, origin), is_new) = (after.pool(&name).ok_or_else(unknown)?, before.pool(&name).is_none());
     let version = if origin.revision > before.revision {
-        let (stamp, action) = (options.stamp, if is_new { PoolAction::Create } else { PoolAction::Update });
-        let entry = RevisionEntry {
-            revision: origin.revision,
-            action,
-            updated_at: stamp.at,
-            updated_by: stamp.actor,
-            message: stamp.message,
-        };
+        let Stamp { at: updated_at, actor: updated_by, message, .. } = write.options.stamp.clone();
+        let action = if is_new { PoolAction::Create } else { PoolAction::Update };
         PoolVersion {
-            stack: path.stack.clone(),
+            stack: stack.into(),
             pool: pool.clone(),
-            live: after.running.live.get(&path.name).map(|live| (**live).clone()),
+            live: after.running.live.get(&name).map(|live| (**live).clone()),
             created_at: origin.created_at.clone(),
-            entry,
+            entry: RevisionEntry { revision: origin.revision, action, updated_at, updated_by, message },
+            current_at: Some(after.revision),
         }
     } else {
-        app.store.pool(&path.stack, &path.name, Some(origin.revision)).await?.ok_or_else(|| path.unknown())?
+        write.app.store.pool(stack, &name, Some(origin.revision)).await?.ok_or_else(unknown)?
     };
-    let impact = Some(WriteImpact::new(outcome.impacts, Some(&path.name)));
-    let view = StoredPool { impact, ..StoredPool::new(version, outcome.findings, outcome.findings_truncated) };
-    let location = is_new.then(|| [(header::LOCATION, format!("/v1/stacks/{}/pools/{}", path.stack, path.name))]);
+    let impact = Some(WriteImpact::new(outcome.impacts, Some(&name)));
+    let view =
+        StoredPool { impact, ..StoredPool::new(version, Report::of(outcome.findings, outcome.findings_truncated)) };
+    let location = is_new.then(|| [(header::LOCATION, format!("/v1/stacks/{stack}/pools/{name}"))]);
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((status, location, (!options.dry_run).then(|| etag(origin.revision)), Json(view)).into_response())
+    Ok((status, location, write.etag(origin.revision), Json(view)).into_response())
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -261,23 +193,16 @@ pub struct PoolDeletion {
 #[utoipa::path(delete, path = "/v1/stacks/{stack}/pools/{name}", tag = "pools", params(PoolPath, DeleteQuery, Preconditions),
     responses((status = 200, description = "Deleted. Its history stays.", body = PoolDeletion)))]
 pub async fn delete_pool(
-    caller: As<Editor>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(path): Path<PoolPath>,
     Query(query): Query<DeleteQuery>,
     preconditions: Preconditions,
 ) -> Result<Json<PoolDeletion>, Problem> {
     let DeleteQuery { keep, dry_run, message, allow_destroy } = query;
-    let options = WriteQuery { dry_run, message, allow_destroy }.options(&caller)?;
-    let (name, unknown) = (path.name.clone(), path.unknown());
-    let propose = move |stored: Option<&Snapshot>| {
-        let (_, origin) = stored.and_then(|stored| stored.pool(&name)).ok_or(unknown)?;
-        preconditions.check(Some(origin.revision))?;
-        let mut proposal = Proposal::default();
-        if keep == Some(true) { &mut proposal.release } else { &mut proposal.delete }.push(name);
-        Ok(proposal)
-    };
-    let written = app.write(&path.stack, options, propose).await?;
+    let write = Write::new(app, caller, WriteQuery { dry_run, message, allow_destroy }, preconditions)?;
+    let change = if keep == Some(true) { PoolChange::Release } else { PoolChange::Delete };
+    let written = write.pools(&path.stack, Some(&path.name), vec![change(path.name.clone())]).await?;
     Ok(Json(PoolDeletion {
         revision: written.after.revision,
         impact: WriteImpact::new(written.outcome.impacts, Some(&path.name)),

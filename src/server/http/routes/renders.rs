@@ -9,13 +9,13 @@ use utoipa::IntoParams;
 
 use super::pools::PoolPath;
 use super::stacks::StackPath;
+use crate::CATALOG;
 use crate::engine::check::check_alone;
 use crate::engine::render::{Format, Options};
 use crate::model::{Layout, Settings, Stack};
-use crate::server::http::auth::{As, Reader};
 use crate::server::http::extract::{Body, Path, Preconditions, Query, etag};
 use crate::server::http::openapi::PoolInput;
-use crate::server::http::{App, Problem};
+use crate::server::http::{App, Code, Problem, empty_advice};
 use crate::server::service::{File, RenderRequest};
 
 const REVISION: HeaderName = HeaderName::from_static("poolsmith-revision");
@@ -74,16 +74,15 @@ fn download(file: &File, name: &str, format: Format, preconditions: &Preconditio
 /// Render a pool without storing it
 #[utoipa::path(post, path = "/v1/render", tag = "stateless", params(RenderQuery), request_body = PoolInput, responses(Download))]
 pub async fn render(
-    _: As<Reader>,
     Query(query): Query<RenderQuery>,
     preconditions: Preconditions,
     body: Body,
 ) -> Result<Response, Problem> {
     let options = Options { layout: query.layout, outputs: query.outputs, format: query.format.unwrap_or_default() };
     body.read(move |document| {
-        let pool = check_alone(document).into_valid()?;
+        let pool = check_alone(document, &CATALOG).into_valid()?;
         let name = pool.name.clone();
-        let file = File::of(&Stack::standalone([pool], Settings::default()), options)?;
+        let file = File::of(&Stack::standalone([pool], Settings::default(), &CATALOG), options)?;
         Ok(download(&file, &name, options.format, &preconditions))
     })
     .await
@@ -100,7 +99,6 @@ pub async fn render(
     responses(Download)
 )]
 pub async fn render_stack(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     Query(query): Query<StoredRenderQuery>,
@@ -120,7 +118,6 @@ pub async fn render_stack(
     responses(Download)
 )]
 pub async fn render_pool(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<PoolPath>,
     Query(query): Query<StoredRenderQuery>,
@@ -141,8 +138,7 @@ async fn stored(
     let request = RenderRequest { stack, revision, pool, options };
     let file = app.render(&request).await?;
     if file.is_empty && query.allow_empty != Some(true) {
-        let detail = "The stack has no pool, and applying an empty file destroys every pool in the state. To get it, add allow_empty=true.";
-        return Err(Problem::new(StatusCode::CONFLICT, detail));
+        return Err(Problem::new(Code::StackEmpty, empty_advice("allow_empty=true")));
     }
     let name = request.pool.as_ref().unwrap_or(&request.stack);
     Ok(([(REVISION, revision)], download(&file, name, options.format, preconditions)).into_response())

@@ -1,25 +1,25 @@
 //! A stack's settings, and writes to many of its pools at once.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::base::{Document, Pointer, limits, quoted};
 use crate::engine::capacity::Ceiling;
-use crate::engine::check::{Naming, check_pool, check_settings};
-use crate::engine::write::{Proposal, Snapshot, patched};
+use crate::engine::write::{PoolChange, StackChange};
 use crate::model::{Finding, Settings};
-use crate::server::http::auth::{Admin, As, Editor, Reader};
-use crate::server::http::extract::{Body, LargeBody, Nothing, Path, Preconditions, Query, WriteQuery, etag, typed};
+use crate::server::http::auth::Authenticated;
+use crate::server::http::extract::{Body, LargeBody, Nothing, Path, Preconditions, Query, etag, typed};
 use crate::server::http::openapi::{MergePatch, PoolInput, SettingsInput};
 use crate::server::http::paging::{Page, Paging};
 use crate::server::http::views::{PoolImpact, WriteImpact};
+use crate::server::http::write::{Write, WriteQuery};
 use crate::server::http::{App, Problem};
-use crate::server::service::{Error, WriteOptions};
+use crate::server::service::Error;
 use crate::server::store::StackRecord;
 
 #[derive(Deserialize, IntoParams)]
@@ -90,7 +90,7 @@ impl StoredStack {
 #[utoipa::path(get, path = "/v1/stacks", tag = "stacks", params(Paging),
     responses((status = 200, description = "The stacks that the token covers, by name.", body = Page<StoredStack>)))]
 pub async fn list_stacks(
-    caller: As<Reader>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<StoredStack>>, Problem> {
@@ -108,7 +108,6 @@ pub async fn list_stacks(
 #[utoipa::path(get, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath),
     responses((status = 200, description = "The stack.", body = StoredStack, headers(("ETag" = String)))))]
 pub async fn get_stack(
-    _: As<Reader>,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     _: Query<Nothing>,
@@ -120,49 +119,21 @@ pub async fn get_stack(
 /// Create a stack, or replace its settings
 #[utoipa::path(put, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = SettingsInput,
     responses((status = 200, description = "Replaced.", body = StoredStack), (status = 201, description = "Created.", body = StoredStack)))]
-pub async fn put_stack(
-    caller: As<Admin>,
-    State(app): State<App>,
-    Path(path): Path<StackPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
-    let document = body.document().await?;
-    write_settings(&app, path.stack, query.options(&caller)?, preconditions, |_| Ok(document)).await
+pub async fn put_stack(Path(path): Path<StackPath>, write: Write, body: Body) -> Result<Response, Problem> {
+    write_settings(&write, path.stack, StackChange::Put(body.document().await?)).await
 }
 
 /// Change some of a stack's settings
 #[utoipa::path(patch, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = MergePatch,
     responses((status = 200, description = "Changed.", body = StoredStack)))]
-pub async fn patch_stack(
-    caller: As<Admin>,
-    State(app): State<App>,
-    Path(path): Path<StackPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: Body,
-) -> Result<Response, Problem> {
-    let (patch, unknown) = (body.document().await?, Error::no_stack(&path.stack));
-    let merged =
-        |stored: Option<&Snapshot>| patched(&stored.ok_or(unknown)?.stack().settings, patch).map_err(Error::from);
-    write_settings(&app, path.stack, query.options(&caller)?, preconditions, merged).await
+pub async fn patch_stack(Path(path): Path<StackPath>, write: Write, body: Body) -> Result<Response, Problem> {
+    write_settings(&write, path.stack, StackChange::Patch(body.document().await?)).await
 }
 
-async fn write_settings(
-    app: &App,
-    stack: String,
-    options: WriteOptions,
-    preconditions: Preconditions,
-    document: impl FnOnce(Option<&Snapshot>) -> Result<Document, Error> + Send + 'static,
-) -> Result<Response, Problem> {
-    let (stamp, dry_run) = (options.stamp.clone(), options.dry_run);
+async fn write_settings(write: &Write, stack: String, change: StackChange) -> Result<Response, Problem> {
+    let (app, stamp) = (&write.app, write.options.stamp.clone());
     let earlier = app.store.stack(&stack).await?;
-    let propose = move |stored: Option<&Snapshot>| {
-        preconditions.check(stored.map(|stored| stored.revision))?;
-        Ok(Proposal { settings: Some(check_settings(document(stored)?)), ..Proposal::default() })
-    };
-    let written = app.write(&stack, options, propose).await?;
+    let written = write.stack(&stack, change).await?;
     let after = &written.after;
     let record = match earlier {
         Some(same) if same.revision == after.revision => same,
@@ -185,7 +156,7 @@ async fn write_settings(
         ..StoredStack::read(app, record).await?
     };
     let status = if written.head.exists() { StatusCode::OK } else { StatusCode::CREATED };
-    Ok((status, (!dry_run).then(|| etag(after.revision)), Json(view)).into_response())
+    Ok((status, write.etag(after.revision), Json(view)).into_response())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -198,19 +169,8 @@ pub struct StackDeletion {
 /// Its counter and history stay. So do its layout, providers and variables, if the applied revision has pools.
 #[utoipa::path(delete, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions),
     responses((status = 200, description = "Deleted.", body = StackDeletion)))]
-pub async fn delete_stack(
-    caller: As<Admin>,
-    State(app): State<App>,
-    Path(path): Path<StackPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-) -> Result<Json<StackDeletion>, Problem> {
-    let unknown = Error::no_stack(&path.stack);
-    let propose = move |stored: Option<&Snapshot>| {
-        preconditions.check(Some(stored.ok_or(unknown)?.revision))?;
-        Ok(Proposal { deletes_stack: true, ..Proposal::default() })
-    };
-    let written = app.write(&path.stack, query.options(&caller)?, propose).await?;
+pub async fn delete_stack(Path(path): Path<StackPath>, write: Write) -> Result<Json<StackDeletion>, Problem> {
+    let written = write.stack(&path.stack, StackChange::Delete).await?;
     Ok(Json(StackDeletion { revision: written.after.revision }))
 }
 
@@ -235,7 +195,7 @@ pub struct BatchResult {
     findings_truncated: bool,
 }
 
-fn read_batch(mut document: Document) -> Result<Proposal, Problem> {
+fn read_batch(mut document: Document) -> Result<Vec<PoolChange>, Problem> {
     let pools = document.take_list(&Pointer::new("/put")).unwrap_or_default();
     let batch: Batch = typed(document)?;
     let (delete, release) = (batch.delete.unwrap_or_default(), batch.release.unwrap_or_default());
@@ -245,17 +205,11 @@ fn read_batch(mut document: Document) -> Result<Proposal, Problem> {
     if let Some(name) = delete.iter().find(|name| release.contains(name)) {
         return Err(Problem::invalid(format!("The batch both deletes and releases {}. Do one.", quoted(name))));
     }
-    let mut found = 0;
-    let check = |pool| {
-        let mut checked = check_pool(pool, Naming::Required);
-        found += checked.report.findings().len();
-        if found > limits::FINDINGS_IN_BATCH {
-            checked.report.abridge();
-        }
-        checked
-    };
-    let put = pools.into_iter().map(check).collect();
-    Ok(Proposal { put, delete, release, ..Proposal::default() })
+    let put = pools.into_iter().map(|pool| PoolChange::Put(None, pool.into()));
+    Ok(put
+        .chain(delete.into_iter().map(PoolChange::Delete))
+        .chain(release.into_iter().map(PoolChange::Release))
+        .collect())
 }
 
 /// Write many pools at once
@@ -263,21 +217,8 @@ fn read_batch(mut document: Document) -> Result<Proposal, Problem> {
 /// All or nothing, as one revision.
 #[utoipa::path(post, path = "/v1/stacks/{stack}/batch", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = Batch,
     responses((status = 200, description = "Written.", body = BatchResult, headers(("ETag" = String)))))]
-pub async fn batch(
-    caller: As<Editor>,
-    State(app): State<App>,
-    Path(path): Path<StackPath>,
-    Query(query): Query<WriteQuery>,
-    preconditions: Preconditions,
-    body: LargeBody,
-) -> Result<Response, Problem> {
-    let (options, unknown) = (query.options(&caller)?, Error::no_stack(&path.stack));
-    let (proposal, dry_run) = (body.read(read_batch).await?, options.dry_run);
-    let propose = move |stored: Option<&Snapshot>| {
-        preconditions.check(stored.map(|stored| stored.revision))?;
-        if stored.is_none() && proposal.put.is_empty() { Err(unknown) } else { Ok(proposal) }
-    };
-    let written = app.write(&path.stack, options, propose).await?;
+pub async fn batch(Path(path): Path<StackPath>, write: Write, body: LargeBody) -> Result<Response, Problem> {
+    let written = write.pools(&path.stack, None, body.read(read_batch).await?).await?;
     let (revision, outcome) = (written.after.revision, written.outcome);
     let result = BatchResult {
         revision,
@@ -285,5 +226,5 @@ pub async fn batch(
         findings: outcome.findings,
         findings_truncated: outcome.findings_truncated,
     };
-    Ok(((!dry_run).then(|| etag(revision)), Json(result)).into_response())
+    Ok((write.etag(revision), Json(result)).into_response())
 }

@@ -1,12 +1,12 @@
-use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::server::auth::{Caller, Grant};
-use crate::server::http::auth::{Admin, As, Reader};
+use crate::server::http::auth::Authenticated;
 use crate::server::http::extract::{Body, Nothing, Path, Query};
 use crate::server::http::paging::{Page, Paging};
 use crate::server::http::{App, Problem};
@@ -14,15 +14,15 @@ use crate::server::store::Token;
 
 /// Say what the calling token allows
 #[utoipa::path(get, path = "/v1/me", tag = "access", responses((status = 200, description = "The token.", body = Caller)))]
-pub async fn whoami(caller: As<Reader>, _: Query<Nothing>) -> Json<Caller> {
-    Json(caller.clone())
+pub async fn whoami(Extension(caller): Authenticated, _: Query<Nothing>) -> Json<Caller> {
+    Json(Caller::clone(&caller))
 }
 
 /// List the tokens
 #[utoipa::path(get, path = "/v1/tokens", tag = "access", params(Paging),
     responses((status = 200, description = "The tokens that lie within the caller's stacks.", body = Page<Token>)))]
 pub async fn list_tokens(
-    caller: As<Admin>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Token>>, Problem> {
@@ -43,7 +43,7 @@ pub struct NewToken {
 /// It can cover no more stacks and last no longer than the caller's.
 #[utoipa::path(post, path = "/v1/tokens", tag = "access", request_body = Grant, responses((status = 201, description = "Made.", body = NewToken)))]
 pub async fn create_token(
-    caller: As<Admin>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     _: Query<Nothing>,
     body: Body,
@@ -57,7 +57,7 @@ pub async fn create_token(
 #[utoipa::path(delete, path = "/v1/tokens/{id}", tag = "access", params(("id" = String, Path)),
     responses((status = 204, description = "Revoked. Other replicas refuse it within a second.")))]
 pub async fn revoke_token(
-    caller: As<Admin>,
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(id): Path<String>,
     _: Query<Nothing>,

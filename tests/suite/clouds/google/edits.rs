@@ -1,3 +1,4 @@
+use poolsmith::CATALOG;
 use poolsmith::engine::impact;
 use poolsmith::model::Effect;
 use poolsmith::model::Effect::{Cycle, None, Replace, Update};
@@ -8,7 +9,7 @@ use crate::support::pools;
 /// Each row is a pool before and after, the worst effect, and the findings.
 fn assert_edits(kind: &str, rows: &[(&str, &str, Effect, &str)]) {
     for (from, to, effect, findings) in rows {
-        let impact = impact::compare_pools(pools::read(&pool(kind, from)), pools::read(&pool(kind, to)));
+        let impact = impact::compare_pools(pools::read(&pool(kind, from)), pools::read(&pool(kind, to)), &CATALOG);
         let worst = impact.changes.iter().map(|change| change.effect).max().unwrap_or_default();
         assert_eq!((worst, verdict(&impact.findings).as_str()), (*effect, *findings), "{from} -> {to}");
     }

@@ -1,5 +1,6 @@
 //! What an edit plans, and what the rules on it say.
 
+use poolsmith::CATALOG;
 use poolsmith::engine::impact::Action::{Replace, Update};
 use poolsmith::engine::impact::{Action, compare_pools};
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ fn assert_edits(kind: &str, block: &str, rows: &[(Value, Value, Action, &str)]) 
         let from = patched(kind, block, start);
         let mut to = from.clone();
         json_patch::merge(if block.is_empty() { &mut to["spec"] } else { &mut to["spec"][block] }, edit);
-        let impact = compare_pools(pools::read(&from), pools::read(&to));
+        let impact = compare_pools(pools::read(&from), pools::read(&to), &CATALOG);
         assert_eq!((impact.action, &*verdict(&impact.findings)), (*action, *expected), "{start} then {edit}");
         assert!(!impact.nodes_cycled, "{edit}");
     }

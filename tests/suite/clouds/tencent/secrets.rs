@@ -1,8 +1,7 @@
 //! A password is only ever a reference, to a variable that nothing else can read.
 
-use poolsmith::engine::check::{check_settings, check_stack};
+use poolsmith::CATALOG;
 use poolsmith::engine::impact::{Action, compare_pools};
-use poolsmith::model::Stack;
 use serde_json::{Value, json};
 
 use super::rendering::rendered;
@@ -37,8 +36,8 @@ fn a_literal_is_refused_and_never_echoed() {
         assert_eq!(verdict(&findings), "secret-literal", "{kind}: {literal}");
         assert_eq!(pools::fixed(&pool, &findings[0]), good);
 
-        let impacts =
-            [(&good, &pool), (&pool, &good)].map(|(from, to)| compare_pools(pools::read(from), pools::read(to)));
+        let impacts = [(&good, &pool), (&pool, &good)]
+            .map(|(from, to)| compare_pools(pools::read(from), pools::read(to), &CATALOG));
         assert!(impacts.iter().all(|impact| impact.action == Action::Replace), "{kind}: {literal}");
         let said = json!([findings, impacts, pools::read(&pool)]).to_string();
         assert!(!said.contains(SECRET), "{said}");
@@ -79,10 +78,9 @@ fn the_variable_is_sensitive_and_takes_no_default() {
         let variable = &rendered(&pool)["variable"]["node_password"];
         assert_eq!((&variable["sensitive"], variable.get("default")), (&json!(true), None), "{kind}");
 
-        let settings = check_settings(json!({"variables": {"node_password": {"default": SECRET}}}).into());
-        let report = check_stack(&Stack::standalone([pools::read(&pool)], settings.value.unwrap()));
-        let findings: Vec<_> =
-            report.pools.into_values().chain([report.settings]).flat_map(|report| report.into_findings()).collect();
+        let findings = pools::stack_findings(
+            &json!({"settings": {"variables": {"node_password": {"default": SECRET}}}, "pools": [pool]}),
+        );
         assert!(
             verdict(&findings).contains("secret-exposed") && findings.iter().all(|one| one.is_error()),
             "{findings:?}"

@@ -5,9 +5,8 @@ use serde_json::{Value, json};
 use super::Writer;
 use super::writer::place;
 use crate::base::{expr, hcl, quoted};
-use crate::catalog::kubernetes::is_under;
-use crate::engine::capacity::{Entries, Fact, State, Taint};
-use crate::model::Kind;
+use crate::model::kubernetes::is_under;
+use crate::model::{Entries, Fact, Kind, State, Taint};
 
 impl Writer<'_> {
     pub fn map(&mut self, path: &str, entries: &Entries) {

@@ -4,11 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Writer, title};
+use super::Writer;
 use crate::base::{counted, quoted};
-use crate::engine::capacity::summary::largest;
-use crate::engine::capacity::{Fact, PoolFacts};
-use crate::model::{Architecture, Machine};
+use crate::model::{Architecture, Fact, Machine, PoolFacts};
 
 /// The machine types of the new pool.
 pub struct Chosen {
@@ -37,15 +35,18 @@ impl Writer<'_> {
         let (mut names, mut seen, mut chosen) = (Vec::new(), HashSet::new(), Vec::new());
         for group in from.machines.chunks(if from.machines.len() <= most { 1 } else { from.machines.len() }) {
             let told: Option<Vec<&String>> = group.iter().map(Fact::known).collect();
-            let need = largest(told.iter().flatten().map(|name| need_of(name)));
+            let need = Machine::largest(told.iter().flatten().map(|name| need_of(name)));
             let pick = match told.as_deref() {
                 Some([same]) if offers(same) => ((*same).clone(), need),
                 _ if !is_whole(&need) => continue,
                 _ => match nearest(&catalog, &need) {
                     Some(found) => found.clone(),
                     None => {
-                        let message =
-                            format!("No {} is known to offer a machine with {} or more.", title(self.to), shape(&need));
+                        let message = format!(
+                            "No {} is known to offer a machine with {} or more.",
+                            self.to.title(),
+                            shape(&need)
+                        );
                         self.impossible(&group[0], message);
                         continue;
                     }
@@ -67,12 +68,13 @@ impl Writer<'_> {
         }
 
         if names.is_empty() {
-            let need =
-                largest(from.machines.iter().map(|name| name.known().map(|name| need_of(name)).unwrap_or_default()));
+            let need = Machine::largest(
+                from.machines.iter().map(|name| name.known().map(|name| need_of(name)).unwrap_or_default()),
+            );
             return self.unknown_machine(from, need, variable);
         }
         self.carry(&from.gpus);
-        let machine = largest(chosen.into_iter());
+        let machine = Machine::largest(chosen.into_iter());
         let architecture = machine.architecture.or(from.architecture.known().copied());
         Chosen { names, is_variable: false, architecture, has_gpus: has_gpus(&machine) }
     }
@@ -87,7 +89,7 @@ impl Writer<'_> {
             {
                 self.impossible(
                     first,
-                    format!("No {} is known to offer a machine with {architecture}.", title(self.to)),
+                    format!("No {} is known to offer a machine with {architecture}.", self.to.title()),
                 );
             }
             let known = Some(shape(&need)).filter(|known| !known.is_empty());

@@ -1,8 +1,8 @@
 //! Writes sizes, disks and pod limits, within the target's limits.
 
-use super::{Writer, title};
+use super::Writer;
 use crate::base::expr;
-use crate::engine::capacity::{Fact, Size, State};
+use crate::model::{Fact, Size, State};
 
 impl Writer<'_> {
     /// Writes a number, brought to at least `least` and within the argument's limits. Says whether there was one.
@@ -28,7 +28,7 @@ impl Writer<'_> {
         if let Some(count_of) = count.likely().filter(|count| **count > most) {
             self.impossible(
                 count,
-                format!("The pool needs {count_of} nodes, and one {} has at most {most}.", title(self.to)),
+                format!("The pool needs {count_of} nodes, and one {} has at most {most}.", self.to.title()),
             );
         }
         self.ceiling(path, count, least);
@@ -73,7 +73,7 @@ impl Writer<'_> {
         let count = size.count();
         self.nodes(path, count, 0);
         if size.autoscaled.holds() {
-            self.approximate(count, format!("A {} does not scale, so it stays at this size.", title(self.to)));
+            self.approximate(count, format!("A {} does not scale, so it stays at this size.", self.to.title()));
             return;
         }
         self.carry_switch(size);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Fact, State};
 use crate::base::Pointer;
-use crate::catalog::kubernetes::TAINT_EFFECTS;
+use crate::model::kubernetes::TAINT_EFFECTS;
 use crate::model::{Architecture, SpecValue};
 
 /// One copy of a pool: `count` and `for_each` are not in it.

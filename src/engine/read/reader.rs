@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::DUPLICATE_KEY;
 use super::markers::Objects;
 use super::scalar::WRONG_TYPE;
-use super::{DUPLICATE_KEY, suggest};
 use crate::base::{DYNAMIC, EXPR, Pointer, all_of, quoted, shown};
 use crate::model::{Argument, Check, Element, Example, Finding, Level, Nesting, Operation, Presence, Report, Rule};
 
@@ -179,8 +179,8 @@ impl<'r> Reader<'r> {
         if super::settings::is_provider_config(block) {
             return self.provider_setting(name, block, at);
         }
-        let meant = suggest::argument(name, block);
-        let advice = match (meant, suggest::elsewhere(name, block)) {
+        let meant = block.meant_by(name);
+        let advice = match (meant, block.nested(name)) {
             (Some(meant), _) => format!("Did you mean {}?", meant.name),
             (None, Some(nested)) => format!("It belongs at {}.", nested.path),
             (None, None) if self.region == Region::Spec => {

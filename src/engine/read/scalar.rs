@@ -3,9 +3,9 @@
 use serde_json::{Number, Value};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::expressions;
 use super::reader::Reader;
 use crate::base::{Expr, Pointer, expr, quoted, shown};
+use crate::engine::check::expressions;
 use crate::model::{Argument, Check, Element, Example, Level, Operation, Rule};
 
 pub const RULES: &[&Rule] = &[&WRONG_TYPE, &AMBIGUOUS_NUMBER, &LITERAL_INTERPOLATION, &UNICODE_FORM];

@@ -1,29 +1,6 @@
-//! Forms of text that belong to no one cloud. Descriptions name these rules.
-
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-use crate::base::quoted;
-use crate::model::{Check, Example, Level, Reporter, Rule, SpecValue};
-
-pub const RULES: &[&Rule] = &[&DURATION];
-
-const DURATION: Rule = Rule {
-    id: "duration",
-    level: Level::Error,
-    reason: "Go reads the value as a duration, which needs a unit and knows no days.",
-    remedy: "Write it like 90m, 1h30m or 2.5h.",
-    source: "Go: time.ParseDuration",
-    example: Example::Spec(r#"{"timeouts": {"create": "60"}}"#),
-    check: Check::Value(duration),
-};
-
-fn duration(value: &SpecValue<'_>, report: &mut Reporter<'_>) {
-    if let Some(text) = value.text().filter(|text| go_duration_seconds(text).is_none()) {
-        report.at(value, format!("{} must be a duration such as 90m or 1h30m, not {}.", value.name(), quoted(text)));
-    }
-}
 
 /// The length of a duration as Go writes it.
 pub fn go_duration_seconds(text: &str) -> Option<f64> {

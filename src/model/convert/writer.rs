@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::{APPROXIMATED, IMPOSSIBLE, NEEDS_INPUT, title};
+use super::{APPROXIMATED, IMPOSSIBLE, NEEDS_INPUT};
 use crate::base::{Pointer, all_of, expr, quoted};
-use crate::engine::capacity::{Fact, PoolFacts, State};
-use crate::model::{Argument, Kind, Pool, Report};
+use crate::model::{Argument, Fact, Kind, Pool, PoolFacts, Report, State};
 
 /// Paths are dotted, through single blocks. A fact that no call carries is reported as dropped.
 pub struct Writer<'a> {
@@ -21,7 +20,7 @@ pub struct Writer<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub struct Draft {
     pub pool: Value,
     /// Places in the source.
     pub carried: BTreeSet<Pointer>,
@@ -30,7 +29,7 @@ pub(super) struct Draft {
     pub report: Report,
 }
 
-pub(super) struct Origin {
+pub struct Origin {
     pub at: Pointer,
     /// The pool is of use without it.
     pub is_optional: bool,
@@ -53,7 +52,7 @@ pub struct NameForm {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(source: &'a Pool, to: &'static Kind, refused: &'a BTreeMap<Pointer, String>) -> Self {
+    pub fn new(source: &'a Pool, to: &'static Kind, refused: &'a BTreeMap<Pointer, String>) -> Self {
         let pool = json!({"name": source.name, "kind": to.name, "description": source.description, "spec": {}});
         let carried = ["/name", "/description"].map(Pointer::new).into();
         Self {
@@ -66,7 +65,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(super) fn finish(mut self, from: &PoolFacts) -> Draft {
+    pub fn finish(mut self, from: &PoolFacts) -> Draft {
         let terraform = serde_json::to_value(&self.source.terraform).unwrap_or_default();
         for path in ["count", "for_each", "lifecycle.prevent_destroy"] {
             if let Some(value) = path.split('.').try_fold(&terraform, |block, name| block.get(name)) {
@@ -79,7 +78,7 @@ impl<'a> Writer<'a> {
             self.draft.carried.insert(Pointer::new("/autoscaler_owns_size"));
         }
         if from.windows.holds() && !self.draft.carried.contains(&from.windows.at) {
-            self.impossible(&from.windows, format!("No {} can run Windows.", title(self.to)));
+            self.impossible(&from.windows, format!("No {} can run Windows.", self.to.title()));
         }
         let message = format!("The new pool reads {}, which you must give Terraform.", all_of(&self.variables));
         self.draft.report.add(&NEEDS_INPUT, &from.cluster.at, message);
@@ -152,7 +151,7 @@ impl<'a> Writer<'a> {
             self.put(path, name, expr::wrap(source));
             self.approximate(
                 name,
-                format!("The expression is kept, and must give a name that the {} allows.", title(self.to)),
+                format!("The expression is kept, and must give a name that the {} allows.", self.to.title()),
             );
             return;
         }

@@ -5,15 +5,33 @@ use std::collections::HashSet;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use super::suggest;
-use crate::base::{all_of, counted, either, quoted, shown};
+use crate::base::{DYNAMIC, all_of, closest, counted, either, go_duration_seconds, quoted, same_choice, shown};
+use crate::model::kubernetes::qualified_name_fault;
 use crate::model::{
-    Argument, Check, Example, Finding, Level, Limits, Nesting, Report, Reporter, Rule, SpecValue, is_zero,
+    Argument, Catalog, Check, CheckFn, Context, Example, Finding, Level, Limits, Nesting, Report, Reporter, Rule,
+    SpecValue, TextFormat, is_zero,
 };
 
-pub const RULES: &[&Rule] = &[&CHOICE, &RANGE, &LENGTH, &FORMAT, &ITEM_COUNT, &COMBINATION, &DEPRECATED];
+pub const RULES: &[&Rule] = &[&CHOICE, &RANGE, &LENGTH, &FORMAT, &ITEM_COUNT, &COMBINATION, &DEPRECATED, &DURATION];
 
-pub fn check(node: &SpecValue<'_>, report: &mut Report) {
+/// Applies the limits to a pool's spec, and runs the `Check::Value` rules that its schema names.
+pub fn check_spec(context: &Context<'_>, report: &mut Report) {
+    walk(&context.spec, context.siblings.catalog, report, &|check, value, reporter| {
+        check(&Context { value: value.clone(), ..context.clone() }, reporter);
+    });
+}
+
+/// For what is around a spec, whose schema has only limits.
+pub fn check_limits(value: &SpecValue<'_>, catalog: &Catalog, report: &mut Report) {
+    walk(value, catalog, report, &|_, _, _| {});
+}
+
+fn walk<'a>(
+    node: &SpecValue<'a>,
+    catalog: &Catalog,
+    report: &mut Report,
+    run: &impl Fn(CheckFn, &SpecValue<'a>, &mut Reporter),
+) {
     let argument = node.argument();
     if argument.deprecated {
         report.add(&DEPRECATED, node.pointer(), format!("{} is deprecated. {}", argument.name, argument.help));
@@ -21,49 +39,56 @@ pub fn check(node: &SpecValue<'_>, report: &mut Report) {
     if argument.checks.is_empty() && !argument.is_block() {
         return;
     }
-    let elements: Vec<SpecValue<'_>> =
-        node.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
+    let elements: Vec<_> = node.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
     for limits in &argument.checks {
-        let mut checker = Checker { limits, report };
+        let rule = limits.rule(catalog);
+        let mut checker = Checker { limits, rule, report };
         checker.count(node);
         if limits.keys {
             node.entries().iter().for_each(|(key, entry)| checker.key(key, entry));
         } else {
             elements.iter().for_each(|element| checker.element(element));
         }
-        if let Some(rule @ Rule { check: Check::Value(check), .. }) = limits.rule {
+        if let Some(rule @ &Rule { check: Check::Value(check), .. }) = rule {
             let subjects = if argument.ty.nesting == Nesting::Map { std::slice::from_ref(node) } else { &elements };
             let is_checked = |subject: &&SpecValue<'_>| subject.is_set() && !(limits.or_zero && subject.is_zero());
-            subjects.iter().filter(is_checked).for_each(|subject| check(subject, &mut Reporter::new(rule, report)));
+            subjects
+                .iter()
+                .filter(is_checked)
+                .for_each(|subject| run(check, subject, &mut Reporter::new(rule, report)));
         }
     }
     if argument.is_block() {
-        elements.iter().flat_map(SpecValue::children).for_each(|child| check(&child, report));
+        elements.iter().flat_map(SpecValue::children).for_each(|child| walk(&child, catalog, report, run));
     }
-}
-
-/// Applies limits to a value that belongs to no argument.
-pub fn check_value(node: &SpecValue<'_>, limits: &Limits, report: &mut Report) {
-    Checker { limits, report }.element(node);
 }
 
 struct Checker<'a> {
     limits: &'a Limits,
+    rule: Option<&'static Rule>,
     report: &'a mut Report,
 }
 
-struct Fault {
+pub struct Fault {
     general_rule: &'static Rule,
     /// Follows the name of what is wrong.
-    complaint: String,
-    meant: Option<String>,
+    pub complaint: String,
+    pub meant: Option<String>,
 }
 
 impl Checker<'_> {
     fn add(&mut self, general_rule: &Rule, node: &SpecValue<'_>, message: String) -> &mut Finding {
         let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
-        let finding = self.report.add(self.limits.rule.unwrap_or(general_rule), node.pointer(), message + &hint);
+        let finding = self.report.add(self.rule.unwrap_or(general_rule), node.pointer(), message + &hint);
         if self.limits.warning { finding.only_warn() } else { finding }
+    }
+
+    fn modal(&self) -> &'static str {
+        if self.limits.warning || self.rule.is_some_and(|rule| rule.level == Level::Warning) {
+            "should"
+        } else {
+            "must"
+        }
     }
 
     fn count(&mut self, node: &SpecValue<'_>) {
@@ -82,7 +107,7 @@ impl Checker<'_> {
     }
 
     fn key(&mut self, key: &str, entry: &SpecValue<'_>) {
-        if let Some(fault) = fault(&key.into(), self.limits) {
+        if let Some(fault) = fault(&key.into(), self.limits, self.modal()) {
             let message = format!("A key of {} {}", entry.name(), fault.complaint);
             self.add(fault.general_rule, entry, message);
         }
@@ -92,7 +117,7 @@ impl Checker<'_> {
         if node.argument().is_block() {
             return self.combinations(node);
         }
-        if let Some(fault) = node.value().and_then(|value| fault(value, self.limits)) {
+        if let Some(fault) = node.value().and_then(|value| fault(value, self.limits, self.modal())) {
             let is_whole = node.argument().ty.nesting == Nesting::One;
             let message = format!("{}{} {}", if is_whole { "" } else { "An entry of " }, node.name(), fault.complaint);
             self.add(fault.general_rule, node, message).fix(fault.meant.map(|meant| node.set(meant)));
@@ -129,19 +154,21 @@ impl Checker<'_> {
 
 /// How many items there may turn out to be.
 fn count_range(items: &[Value], argument: &Argument) -> (usize, usize) {
-    let fixed: Vec<&Value> = items.iter().filter(|item| item.get(crate::base::expr::DYNAMIC).is_none()).collect();
+    let fixed: Vec<&Value> = items.iter().filter(|item| item.get(DYNAMIC).is_none()).collect();
     let distinct = || fixed.iter().collect::<HashSet<_>>().len();
     let fewest = if argument.ty.nesting == Nesting::Set { distinct() } else { fixed.len() };
     (fewest, if fixed.len() < items.len() { usize::MAX } else { items.len() })
 }
 
-fn fault(value: &Value, limits: &Limits) -> Option<Fault> {
+pub fn fault(value: &Value, limits: &Limits, modal: &str) -> Option<Fault> {
     if limits.or_zero && is_zero(value) {
         return None;
     }
     choice_fault(value, limits).or_else(|| match value {
-        Value::Number(number) => range_fault(number.as_f64()?, limits),
-        Value::String(text) => length_fault(text, limits).or_else(|| format_fault(text, limits)),
+        Value::Number(number) => range_fault(number.as_f64()?, limits, modal),
+        Value::String(text) => length_fault(text, limits, modal)
+            .or_else(|| pattern_fault(text, limits, modal))
+            .or_else(|| format_fault(text, limits.format?)),
         _ => None,
     })
 }
@@ -155,8 +182,8 @@ fn choice_fault(value: &Value, limits: &Limits) -> Option<Fault> {
         return None;
     }
     let choices = limits.values.iter().filter_map(Value::as_str);
-    let respelt = value.as_str().and_then(|text| suggest::same_choice(text, choices.clone()));
-    let meant = respelt.or_else(|| suggest::closest(value.as_str()?, choices));
+    let respelt = value.as_str().and_then(|text| same_choice(text, choices.clone()));
+    let meant = respelt.or_else(|| closest(value.as_str()?, choices));
     let advice = match (respelt, meant) {
         (Some(respelt), _) => format!("This provider spells it {respelt}."),
         (None, Some(meant)) => format!("Did you mean {meant}?"),
@@ -177,18 +204,14 @@ fn bounds<T: std::fmt::Display>(min: Option<T>, max: Option<T>) -> String {
     }
 }
 
-fn modal(limits: &Limits) -> &'static str {
-    if limits.warning || limits.rule.is_some_and(|rule| rule.level == Level::Warning) { "should" } else { "must" }
-}
-
-fn range_fault(number: f64, limits: &Limits) -> Option<Fault> {
+fn range_fault(number: f64, limits: &Limits, modal: &str) -> Option<Fault> {
     (limits.min.is_some_and(|min| number < min) || limits.max.is_some_and(|max| number > max)).then(|| {
-        let complaint = format!("{} be {}, not {number}.", modal(limits), bounds(limits.min, limits.max));
+        let complaint = format!("{modal} be {}, not {number}.", bounds(limits.min, limits.max));
         Fault { general_rule: &RANGE, complaint, meant: None }
     })
 }
 
-fn length_fault(text: &str, limits: &Limits) -> Option<Fault> {
+fn length_fault(text: &str, limits: &Limits, modal: &str) -> Option<Fault> {
     let Limits { min_length: min, max_length: max, in_bytes, .. } = *limits;
     min.or(max)?;
     let length =
@@ -196,23 +219,32 @@ fn length_fault(text: &str, limits: &Limits) -> Option<Fault> {
     (min.is_some_and(|min| length < min) || max.is_some_and(|max| length > max)).then(|| {
         let unit = if in_bytes { "bytes" } else { "characters" };
         let complaint = match length {
-            0 => format!("{} not be empty.", modal(limits)),
-            _ => format!("{} have {} {unit}, but {} has {length}.", modal(limits), bounds(min, max), quoted(text)),
+            0 => format!("{modal} not be empty."),
+            _ => format!("{modal} have {} {unit}, but {} has {length}.", bounds(min, max), quoted(text)),
         };
         Fault { general_rule: &LENGTH, complaint, meant: None }
     })
 }
 
-fn format_fault(text: &str, limits: &Limits) -> Option<Fault> {
+fn pattern_fault(text: &str, limits: &Limits, modal: &str) -> Option<Fault> {
     let pattern = limits.pattern.as_ref().filter(|pattern| !pattern.matches(text))?;
     let meant = Some(text.trim()).filter(|trimmed| pattern.matches(trimmed));
     let complaint = match meant {
         Some(_) => format!("has white space at an end: {}. Remove it.", quoted(text)),
         None => {
-            format!("{} be {}, not {}.", modal(limits), limits.expect.as_deref().unwrap_or("well formed"), quoted(text))
+            format!("{modal} be {}, not {}.", limits.expect.as_deref().unwrap_or("well formed"), quoted(text))
         }
     };
     Some(Fault { general_rule: &FORMAT, complaint, meant: meant.map(Into::into) })
+}
+
+fn format_fault(text: &str, format: TextFormat) -> Option<Fault> {
+    let (general_rule, complaint) = match format {
+        TextFormat::Duration if go_duration_seconds(text).is_some() => return None,
+        TextFormat::Duration => (&DURATION, format!("must be a duration such as 90m or 1h30m, not {}.", quoted(text))),
+        TextFormat::LabelKey => (&FORMAT, format!("is {}, and a key {}.", quoted(text), qualified_name_fault(text)?)),
+    };
+    Some(Fault { general_rule, complaint, meant: None })
 }
 
 const PROVIDER_SOURCE: &str = "The provider's validator for the argument";
@@ -224,7 +256,7 @@ const CHOICE: Rule = Rule {
     remedy: "Use one of them. If a newer provider has the value, waive this rule.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"taint": [{"key": "dedicated", "effect": "NoSchedule"}]}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const RANGE: Rule = Rule {
@@ -234,7 +266,7 @@ const RANGE: Rule = Rule {
     remedy: "Use a number within the range that the message gives.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"scaling_config": {"min_size": -1}}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const LENGTH: Rule = Rule {
@@ -244,7 +276,7 @@ const LENGTH: Rule = Rule {
     remedy: "Keep to the length that the message gives.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"taint": [{"key": "", "effect": "NO_SCHEDULE"}]}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const FORMAT: Rule = Rule {
@@ -254,7 +286,7 @@ const FORMAT: Rule = Rule {
     remedy: "Use the form that the message describes.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"cluster_name": "prod "}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const ITEM_COUNT: Rule = Rule {
@@ -264,7 +296,7 @@ const ITEM_COUNT: Rule = Rule {
     remedy: "Keep to the number that the message gives.",
     source: "The provider's schema",
     example: Example::Spec(r#"{"subnet_ids": []}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const COMBINATION: Rule = Rule {
@@ -274,7 +306,7 @@ const COMBINATION: Rule = Rule {
     remedy: "Add or remove the argument that the message names.",
     source: "The provider's schema (ConflictsWith, ExactlyOneOf, AtLeastOneOf, RequiredWith)",
     example: Example::Spec(r#"{"node_group_name_prefix": "general-"}"#),
-    check: Check::Inline,
+    check: Check::Limits,
 };
 
 const DEPRECATED: Rule = Rule {
@@ -286,5 +318,15 @@ const DEPRECATED: Rule = Rule {
     example: Example::Pool(
         r#"{"kind": "azurerm_kubernetes_cluster_node_pool", "spec": {"kubelet_config": {"container_log_max_line": 5}}}"#,
     ),
-    check: Check::Inline,
+    check: Check::Limits,
+};
+
+const DURATION: Rule = Rule {
+    id: "duration",
+    level: Level::Error,
+    reason: "Go reads the value as a duration, which needs a unit and knows no days.",
+    remedy: "Write it like 90m, 1h30m or 2.5h.",
+    source: "Go: time.ParseDuration",
+    example: Example::Spec(r#"{"timeouts": {"create": "60"}}"#),
+    check: Check::Limits,
 };

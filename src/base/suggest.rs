@@ -1,7 +1,5 @@
 //! Guesses what was meant, and keeps quiet unless one guess is clearly best.
 
-use crate::model::Argument;
-
 /// Longer text is no slip of the finger, and edit distance is quadratic.
 const LONGEST_NAME: usize = 80;
 
@@ -10,7 +8,7 @@ const SYNONYMS: &[&[&str]] =
     &[&["ondemand", "regular", "postpaidbyhour"], &["spot", "spotpaid", "preemptible"], &["delete", "destroy"]];
 
 /// Without case and separators, so that `NoSchedule` meets `NO_SCHEDULE` and `diskSize` meets `disk_size`.
-fn squash(text: &str) -> String {
+pub fn squash(text: &str) -> String {
     text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -38,17 +36,4 @@ pub fn closest<'a>(given: &str, candidates: impl Iterator<Item = &'a str>) -> Op
         [(best, _), (second, _), ..] if best == second => None,
         ranked => ranked.first().map(|(_, candidate)| *candidate),
     }
-}
-
-/// The argument of `block` that `name` is a misspelling or an older name of.
-pub fn argument<'a>(name: &str, block: &'a Argument) -> Option<&'a Argument> {
-    let squashed = squash(name);
-    let renamed = block.inputs().find(|argument| argument.aliases.iter().any(|alias| squash(alias) == squashed));
-    renamed.or_else(|| block.arguments.get(closest(name, block.inputs().map(|argument| argument.name.as_str()))?))
-}
-
-/// The only argument of that name further down.
-pub fn elsewhere<'a>(name: &str, block: &'a Argument) -> Option<&'a Argument> {
-    let mut namesakes = block.descendants().into_iter().filter(|argument| argument.name == name);
-    namesakes.next().filter(|_| namesakes.next().is_none())
 }

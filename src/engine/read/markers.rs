@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::expressions::RESERVED_ROOTS;
 use super::reader::Reader;
 use crate::base::{DYNAMIC, EXPR, Expr, Pointer, expr, is_identifier, quoted};
+use crate::engine::check::expressions::RESERVED_ROOTS;
 use crate::model::{Argument, Check, Example, Level, Operation, Rule};
 
 pub const RULES: &[&Rule] = &[&DYNAMIC_BLOCK, &SECRET_LITERAL];

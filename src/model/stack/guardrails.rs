@@ -1,15 +1,7 @@
-//! The bounds that a stack's admins set, and whether one pool keeps to them. `write` applies them.
-
-mod check;
-mod rules;
-mod views;
+//! The bounds that a stack's admins set.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-pub use self::check::{Doubts, check};
-pub use self::rules::{MAX_NODES, MAX_VCPUS, RULES};
-pub use self::views::Views;
 
 /// What editors may ask for. One that is unset bounds nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -50,7 +42,7 @@ impl Guardrails {
     }
 
     /// Whether any of them bounds a value of the spec.
-    fn bound_values(&self) -> bool {
+    pub fn bound_values(&self) -> bool {
         [self.max_pool_nodes, self.max_nodes, self.max_vcpus].iter().any(Option::is_some)
             || [self.allow_spot, self.allow_public_ip].contains(&Some(false))
             || self.machine_types.is_some()

@@ -1,37 +1,33 @@
-//! Checks a stack's settings.
+//! Reads a stack's settings, and checks them by themselves.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::reader::{Reader, Region, without_unreadable};
-use super::{Checked, expressions, limits, report_duplicates, suggest, variables};
+use super::{Parsed, decoded, report_duplicates};
 use crate::base::{Document, Pointer, all_of, is_identifier, quoted};
-use crate::model::{Argument, Check, Example, Level, Operation, Report, Reporter, Rule, SETTINGS, Settings, SpecValue};
+use crate::engine::check::{expressions, schema, variables};
+use crate::model::{Argument, Catalog, Check, Example, Level, Operation, Report, Rule, Settings, SpecValue};
 
 pub const RULES: &[&Rule] = &[&SETTING_VALUE, &PROVIDER_SETTING, &VERSION_CONSTRAINT];
 
-pub fn check_settings(document: Document) -> Checked<Settings> {
+pub fn read_settings(document: Document, catalog: &Catalog) -> Parsed<Settings> {
     let mut report = Report::default();
     report_duplicates(&document.duplicates, &mut report);
-    let read = Reader::new(Region::Fields, &mut report).block(&document.value, &SETTINGS, &Pointer::ROOT);
-    limits::check(&SpecValue::new(Some(&read), &SETTINGS, Pointer::ROOT), &mut report);
-    let settings = Settings::deserialize(without_unreadable(&read)).ok();
+    let read =
+        Reader::new(Region::Fields, &mut report).block(&document.value, catalog.settings_schema(), &Pointer::ROOT);
+    schema::check_limits(&SpecValue::root(&read, catalog.settings_schema()), catalog, &mut report);
+    let settings = decoded::<Settings>(serde_json::from_value(without_unreadable(&read)), &mut report);
     if let Some(settings) = &settings {
-        settings.uses().iter().for_each(|usage| expressions::check(usage, None, &mut report));
-        variables::check(&settings.variables, &mut report);
+        expressions::check_settings(&settings.uses(catalog), &mut report);
+        variables::check_declarations(&settings.variables, &mut report);
         for (provider, of_provider) in &settings.providers {
             for alias in of_provider.aliases.keys().filter(|alias| !is_identifier(alias)) {
                 let pointer = Pointer::new("/providers").key(provider).key("aliases").key(alias);
                 report.add(&SETTING_VALUE, &pointer, format!("The alias {} is not a Terraform name.", quoted(alias)));
             }
         }
-    } else if report.is_valid() {
-        report.add(&SETTING_VALUE, &Pointer::ROOT, "The settings do not have the documented form.");
     }
-    Checked::new(settings, report, document.value)
+    Parsed { value: settings, report, input: document.into() }
 }
 
 /// Whether `block` is, or is inside, a provider's `config` or one of its `aliases`.
@@ -41,7 +37,7 @@ pub fn is_provider_config(block: &Argument) -> bool {
 
 impl Reader<'_> {
     pub fn provider_setting(&mut self, name: &str, block: &Argument, at: &Pointer) -> Option<Value> {
-        let meant = suggest::argument(name, block);
+        let meant = block.meant_by(name);
         let advice = match meant {
             Some(meant) => format!("Did you mean {}?", meant.name),
             None if block.arguments.is_empty() => {
@@ -86,15 +82,5 @@ const VERSION_CONSTRAINT: Rule = Rule {
     remedy: "Write it like ~> 6.46 or >= 6.46, < 7.",
     source: "Terraform language: version constraints",
     example: Example::Stack(r#"{"settings": {"providers": {"aws": {"version": "latest"}}}}"#),
-    check: Check::Value(version_constraint),
+    check: Check::Limits,
 };
-
-fn version_constraint(version: &SpecValue<'_>, report: &mut Reporter<'_>) {
-    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^ *(=|!=|>=?|<=?|~>)? *[0-9]{1,9}(\.[0-9]{1,9}){0,2}(-[0-9A-Za-z.-]+)? *$")
-            .expect("a valid pattern")
-    });
-    if let Some(text) = version.text().filter(|text| !text.split(',').all(|clause| CLAUSE.is_match(clause))) {
-        report.at(version, format!("{} is not a version constraint. Write it like ~> 6.46.", quoted(text)));
-    }
-}
