@@ -1,39 +1,24 @@
-use poolsmith::CATALOG;
-use poolsmith::engine::impact;
-use poolsmith::model::Effect;
 use poolsmith::model::Effect::{Cycle, None, Replace, Update};
 
-use super::{GKE, ON_AZURE, pool, verdict};
-use crate::support::pools;
-
-/// Each row is a pool before and after, the worst effect, and the findings.
-fn assert_edits(kind: &str, rows: &[(&str, &str, Effect, &str)]) {
-    for (from, to, effect, findings) in rows {
-        let impact = impact::compare_pools(pools::read(&pool(kind, from)), pools::read(&pool(kind, to)), &CATALOG);
-        let worst = impact.changes.iter().map(|change| change.effect).max().unwrap_or_default();
-        assert_eq!((worst, verdict(&impact.findings).as_str()), (*effect, *findings), "{from} -> {to}");
-    }
-}
+use super::{GKE, ON_AZURE};
 
 #[test]
-#[rustfmt::skip]
 fn a_pool_on_azure() {
-    assert_edits(ON_AZURE, &[
+    ON_AZURE.assert_edits(&[
         ("cluster: projects/p/locations/us-east4/azureClusters/prod", "", None, ""),
         ("cluster: projects/p/locations/us-east4/azureClusters/test", "", Replace, ""),
         ("", "version: 1.35.1-gke.100", Cycle, ""),
-        ("", "autoscaling.max_node_count: 4", Update, "warn:lowered-maximum"),
+        ("", "autoscaling.max_node_count: 4", Update, "gke-azure-lowered-maximum?"),
         ("management.auto_repair: true, project: p", ".root_volume: null", None, ""),
-        ("deletion_policy: PREVENT", "deletion_policy: DELETE, .tags.a: b", Replace, "deletion-prevented"),
-        ("deletion_policy: PREVENT", "deletion_policy: PREVENT, .vm_size: ?", Replace, "warn:deletion-prevented"),
+        ("deletion_policy: PREVENT", "deletion_policy: DELETE, .tags.a: b", Replace, "gke-deletion-prevented"),
+        ("deletion_policy: PREVENT", "deletion_policy: PREVENT, .vm_size: $UNKNOWN", Replace, "gke-deletion-prevented?"),
         ("", "deletion_policy: PREVENT, .tags.a: b", Replace, ""),
     ]);
 }
 
 #[test]
-#[rustfmt::skip]
 fn differences_that_the_provider_overlooks() {
-    assert_edits(GKE, &[
+    GKE.assert_edits(&[
         ("", ".image_type: cos_containerd", None, ""),
         ("", ".oauth_scopes: [cloud-platform]", None, ""),
         ("", ".oauth_scopes: [cloud-platform, storage-ro]", Replace, ""),
@@ -49,7 +34,7 @@ fn differences_that_the_provider_overlooks() {
         (".machine_type: n4-standard-4", ".machine_type: n4-standard-4, .disk_type: hyperdisk-balanced", None, ""),
         ("", ".disk_type: hyperdisk-balanced", Cycle, ""),
         ("", ".guest_accelerator: [{type: nvidia-l4, count: 0}]", None, ""),
-        ("", ".guest_accelerator: [{type: nvidia-l4, count: ?}]", Replace, ""),
+        ("", ".guest_accelerator: [{type: nvidia-l4, count: $UNKNOWN}]", Replace, ""),
         (".guest_accelerator: [{type: nvidia-l4, count: 1}]", ".guest_accelerator: [{type: nvidia-l4, count: 0}]", Replace, ""),
         (".resource_labels.goog-gke-node: a", "", None, ""),
         (".resource_labels.goog-gke-node: a", ".resource_labels.team: data", Cycle, ""),
@@ -62,11 +47,10 @@ fn differences_that_the_provider_overlooks() {
 }
 
 #[test]
-#[rustfmt::skip]
 fn edits_that_plan_well_and_go_wrong() {
-    assert_edits(GKE, &[
-        (".disk_type: pd-ssd", ".machine_type: c4-standard-4", Cycle, "kept-disk-type"),
-        ("", ".machine_type: c4-standard-4", Cycle, "warn:kept-disk-type"),
+    GKE.assert_edits(&[
+        (".disk_type: pd-ssd", ".machine_type: c4-standard-4", Cycle, "gke-kept-disk-type"),
+        ("", ".machine_type: c4-standard-4", Cycle, "gke-kept-disk-type?"),
         ("", ".machine_type: c4-standard-4, .disk_type: hyperdisk-balanced", Cycle, ""),
         ("", ".machine_type: c4-standard-4, .spot: true", Replace, ""),
         (".machine_type: n4-standard-4", ".machine_type: c4-standard-4", Cycle, ""),

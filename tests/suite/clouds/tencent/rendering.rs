@@ -2,22 +2,18 @@
 
 use std::fs;
 
-use poolsmith::CATALOG;
 use poolsmith::engine::check;
 use poolsmith::engine::render::{Options, render};
 use poolsmith::model::{Settings, Stack};
 use serde_json::{Map, Value, json};
 
-use super::{LOOKUP, MASTER, POOL, WORKERS, patched};
+use super::{LOOKUP, MASTER, POOL, WORKERS};
+use crate::clouds::table::Example;
 use crate::support::cases;
 
 pub fn rendered(pool: &Value) -> Value {
-    let stack = Stack::standalone(
-        [check::check_alone(pool.clone().into(), &CATALOG).into_valid().unwrap()],
-        Settings::default(),
-        &CATALOG,
-    );
-    serde_json::from_str(&render(&stack, Options::default(), &CATALOG).unwrap()).unwrap()
+    let stack = Stack::standalone([check::check_alone(pool.clone().into()).into_valid().unwrap()], Settings::default());
+    serde_json::from_str(&render(&stack, Options::default()).unwrap()).unwrap()
 }
 
 struct Shapes(Map<String, Value>);
@@ -118,7 +114,7 @@ fn the_shape_check_refuses_what_the_provider_does() {
 
 #[test]
 fn the_count_of_machines_stays_apart_from_the_count_of_resources() {
-    let mut pool = patched(WORKERS, "worker_config.count", &json!(5));
+    let mut pool = Example::of(WORKERS).pool("worker_config.count: 5");
     for copies in [json!(null), json!(3)] {
         pool["terraform"] = json!({"count": copies});
         let body = &rendered(&pool)["resource"][WORKERS]["batch"];

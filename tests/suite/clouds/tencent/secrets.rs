@@ -1,18 +1,20 @@
 //! A password is only ever a reference, to a variable that nothing else can read.
 
-use poolsmith::CATALOG;
-use poolsmith::engine::impact::{Action, compare_pools};
+use poolsmith::engine::check::{check_settings, check_stack};
+use poolsmith::engine::impact::Action;
+use poolsmith::model::Stack;
 use serde_json::{Value, json};
 
 use super::rendering::rendered;
-use super::{MASTER, POOL, WORKERS, patched, verdict};
+use super::{MASTER, POOL, WORKERS};
+use crate::clouds::table::{self, Example, verdict};
 use crate::support::pools;
 
 const LOGINS: [(&str, &str); 3] = [(WORKERS, "worker_config"), (MASTER, ""), (POOL, "auto_scaling_config")];
 const SECRET: &str = "80417263";
 
 fn with_password(kind: &str, block: &str, password: &Value) -> Value {
-    patched(kind, block, &json!({"key_ids": null, "password": password}))
+    Example::of(kind).within(block).pool(&format!(".key_ids: null, .password: {password}"))
 }
 
 fn reference() -> Value {
@@ -32,12 +34,11 @@ fn a_literal_is_refused_and_never_echoed() {
     ];
     for ((kind, block), literal) in LOGINS.iter().flat_map(|login| literals.iter().map(move |one| (login, one))) {
         let (pool, good) = (with_password(kind, block, literal), with_password(kind, block, &reference()));
-        let findings = pools::findings(&pool);
+        let findings = table::findings(&pool);
         assert_eq!(verdict(&findings), "secret-literal", "{kind}: {literal}");
         assert_eq!(pools::fixed(&pool, &findings[0]), good);
 
-        let impacts = [(&good, &pool), (&pool, &good)]
-            .map(|(from, to)| compare_pools(pools::read(from), pools::read(to), &CATALOG));
+        let impacts = [(&good, &pool), (&pool, &good)].map(|(from, to)| table::compare(from, to));
         assert!(impacts.iter().all(|impact| impact.action == Action::Replace), "{kind}: {literal}");
         let said = json!([findings, impacts, pools::read(&pool)]).to_string();
         assert!(!said.contains(SECRET), "{said}");
@@ -53,7 +54,7 @@ fn an_iterator_is_no_way_around() {
                 let content = pool["spec"][block].take();
                 pool["spec"][block] =
                     json!({"$dynamic": {"for_each": [SECRET], "iterator": iterator, "content": content}});
-                verdict(&pools::findings(&pool))
+                verdict(&table::findings(&pool))
             };
             assert_eq!(through(format!("{}.value", iterator.unwrap_or(block))), "secret-literal", "{kind}");
             assert_eq!(through("random_password.nodes.result".into()), "", "{kind}");
@@ -64,8 +65,8 @@ fn an_iterator_is_no_way_around() {
 #[test]
 fn a_literal_beside_a_key_gets_both_findings() {
     for (kind, block) in LOGINS {
-        let findings =
-            pools::findings(&patched(kind, block, &json!({"key_ids": ["skey-4hq8zt2m"], "password": SECRET})));
+        let pool = Example::of(kind).within(block).pool(&format!(".key_ids: [skey-4hq8zt2m], .password: '{SECRET}'"));
+        let findings = table::findings(&pool);
         assert!(verdict(&findings).starts_with("secret-literal tke-login-"), "{findings:?}");
         assert!(!json!(findings).to_string().contains(SECRET));
     }
@@ -78,9 +79,10 @@ fn the_variable_is_sensitive_and_takes_no_default() {
         let variable = &rendered(&pool)["variable"]["node_password"];
         assert_eq!((&variable["sensitive"], variable.get("default")), (&json!(true), None), "{kind}");
 
-        let findings = pools::stack_findings(
-            &json!({"settings": {"variables": {"node_password": {"default": SECRET}}}, "pools": [pool]}),
-        );
+        let settings = check_settings(json!({"variables": {"node_password": {"default": SECRET}}}).into());
+        let report = check_stack(&Stack::standalone([pools::read(&pool)], settings.value.unwrap()));
+        let findings: Vec<_> =
+            report.pools.into_values().chain([report.settings]).flat_map(|report| report.into_findings()).collect();
         assert!(
             verdict(&findings).contains("secret-exposed") && findings.iter().all(|one| one.is_error()),
             "{findings:?}"
@@ -95,7 +97,7 @@ fn the_variable_feeds_nothing_else() {
         for source in ["var.node_password", "base64encode(var.node_password)"] {
             let mut pool = with_password(kind, block, &reference());
             pool["spec"]["cluster_id"] = json!({"$expr": source});
-            assert_eq!(verdict(&pools::findings(&pool)), "secret-exposed", "{kind}: {source}");
+            assert_eq!(verdict(&table::findings(&pool)), "secret-exposed", "{kind}: {source}");
         }
     }
 }
