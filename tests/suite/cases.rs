@@ -26,11 +26,18 @@ fn shortfall(case: &ValidationCase) -> Option<String> {
     if let Some(error) = findings.iter().find(|finding| finding.is_error() && !may_refuse) {
         return Some(format!("{}: wrongly refused by {} at {}: {}", case.id, error.rule, error.pointer, error.message));
     }
+    let rule = match (&case.rule, wanted.is_empty()) {
+        (None, true) => return None,
+        (None, false) => return Some(format!("{}: names no rule", case.id)),
+        (Some(_), true) => return Some(format!("{}: is accepted, yet names a rule", case.id)),
+        (Some(rule), false) => rule,
+    };
     let is_found = findings.iter().any(|finding| {
-        wanted.contains(&finding.severity) && case.at.iter().any(|place| is_near(finding.pointer.as_str(), place))
+        finding.rule == *rule
+            && wanted.contains(&finding.severity)
+            && case.at.iter().any(|place| is_near(finding.pointer.as_str(), place))
     });
-    (!wanted.is_empty() && !is_found)
-        .then(|| format!("{}: missed {} at {:?}: {}", case.id, case.expect, case.at, case.why))
+    (!is_found).then(|| format!("{}: missed {} by {rule} at {:?}: {}", case.id, case.expect, case.at, case.why))
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub struct ValidationCase {
     pub why: String,
     #[serde(default)]
     pub at: Vec<String>,
+    /// The rule that must fire there. Every case but an `accept` has one.
+    pub rule: Option<String>,
     pub spec: Value,
 }
 
