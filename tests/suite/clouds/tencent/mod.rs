@@ -8,7 +8,23 @@ mod secrets;
 #[rustfmt::skip]
 mod specs;
 
+use poolsmith::catalog::clouds::Cloud;
+use poolsmith::catalog::kinds;
+use poolsmith::model::Kind;
+
 const WORKERS: &str = "tencentcloud_kubernetes_scale_worker";
 const MASTER: &str = "tencentcloud_kubernetes_cluster_master_attachment";
 const POOL: &str = "tencentcloud_kubernetes_node_pool";
 const LOOKUP: &str = "tencentcloud_kubernetes_cluster_instances";
+
+fn kinds() -> impl Iterator<Item = &'static Kind> {
+    kinds::ALL.iter().copied().filter(|kind| kind.provider.cloud == Cloud::Tencent)
+}
+
+/// Each kind and path of an argument whose name ends in `suffix`.
+fn arguments(suffix: &str) -> Vec<(&'static str, &'static str)> {
+    let all = kinds().flat_map(|kind| kind.spec().descendants().into_iter().map(|one| (kind.name, &*one.path)));
+    let found: Vec<_> = all.filter(|(_, path)| path.ends_with(suffix)).collect();
+    assert!(!found.is_empty(), "no kind has {suffix}");
+    found
+}

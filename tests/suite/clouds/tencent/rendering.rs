@@ -7,7 +7,7 @@ use poolsmith::engine::render::{Options, render};
 use poolsmith::model::{Settings, Stack};
 use serde_json::{Map, Value, json};
 
-use super::{LOOKUP, MASTER, POOL, WORKERS};
+use super::{WORKERS, kinds};
 use crate::clouds::table::Example;
 use crate::support::cases;
 
@@ -74,13 +74,13 @@ fn places(value: &Value, at: &str) -> Vec<String> {
 
 #[test]
 fn every_good_spec_renders_in_the_providers_shapes() {
-    for kind in [WORKERS, MASTER, POOL, LOOKUP] {
+    for (kind, is_lookup) in kinds().map(|kind| (kind.name, kind.is_data_source())) {
         let shapes = Shapes::of(kind);
         let good: Vec<_> = cases::validation(kind).into_iter().filter(|case| case.expect == "accept").collect();
         assert!(!good.is_empty(), "{kind}");
         for case in good {
             let file = rendered(&case.pool());
-            let (section, other) = if kind == LOOKUP { ("data", "resource") } else { ("resource", "data") };
+            let (section, other) = if is_lookup { ("data", "resource") } else { ("resource", "data") };
             let body = &file[section][kind]["pool"];
             assert_eq!(shapes.faults("", body), [""; 0], "{}", case.id);
             assert_eq!(places(body, ""), places(&case.spec, ""), "{}", case.id);

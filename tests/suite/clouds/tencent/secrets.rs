@@ -5,13 +5,17 @@ use poolsmith::engine::impact::Action;
 use poolsmith::model::Stack;
 use serde_json::{Value, json};
 
+use super::arguments;
 use super::rendering::rendered;
-use super::{MASTER, POOL, WORKERS};
 use crate::clouds::table::{self, Example, verdict};
 use crate::support::pools;
 
-const LOGINS: [(&str, &str); 3] = [(WORKERS, "worker_config"), (MASTER, ""), (POOL, "auto_scaling_config")];
 const SECRET: &str = "80417263";
+
+/// Each kind that takes a password, and the block that holds it.
+fn logins() -> impl Iterator<Item = (&'static str, &'static str)> {
+    arguments("password").into_iter().map(|(kind, path)| (kind, path.rsplit_once('.').map_or("", |(block, _)| block)))
+}
 
 fn with_password(kind: &str, block: &str, password: &Value) -> Value {
     Example::of(kind).within(block).pool(&format!(".key_ids: null, .password: {password}"))
@@ -32,7 +36,7 @@ fn a_literal_is_refused_and_never_echoed() {
         json!({"$expr": format!("coalesce(var.a, \"{SECRET}\")")}),
         json!({"$expr": format!("Made up {SECRET}")}),
     ];
-    for ((kind, block), literal) in LOGINS.iter().flat_map(|login| literals.iter().map(move |one| (login, one))) {
+    for ((kind, block), literal) in logins().flat_map(|login| literals.iter().map(move |one| (login, one))) {
         let (pool, good) = (with_password(kind, block, literal), with_password(kind, block, &reference()));
         let findings = table::findings(&pool);
         assert_eq!(verdict(&findings), "secret-literal", "{kind}: {literal}");
@@ -47,7 +51,7 @@ fn a_literal_is_refused_and_never_echoed() {
 
 #[test]
 fn an_iterator_is_no_way_around() {
-    for (kind, block) in [LOGINS[0], LOGINS[2]] {
+    for (kind, block) in logins().filter(|(_, block)| !block.is_empty()) {
         for iterator in [None, Some("each_login")] {
             let through = |source: String| {
                 let mut pool = with_password(kind, block, &json!({"$expr": source}));
@@ -64,7 +68,7 @@ fn an_iterator_is_no_way_around() {
 
 #[test]
 fn a_literal_beside_a_key_gets_both_findings() {
-    for (kind, block) in LOGINS {
+    for (kind, block) in logins() {
         let pool = Example::of(kind).within(block).pool(&format!(".key_ids: [skey-4hq8zt2m], .password: '{SECRET}'"));
         let findings = table::findings(&pool);
         assert!(verdict(&findings).starts_with("secret-literal tke-login-"), "{findings:?}");
@@ -74,7 +78,7 @@ fn a_literal_beside_a_key_gets_both_findings() {
 
 #[test]
 fn the_variable_is_sensitive_and_takes_no_default() {
-    for (kind, block) in LOGINS {
+    for (kind, block) in logins() {
         let pool = with_password(kind, block, &reference());
         let variable = &rendered(&pool)["variable"]["node_password"];
         assert_eq!((&variable["sensitive"], variable.get("default")), (&json!(true), None), "{kind}");
@@ -93,7 +97,7 @@ fn the_variable_is_sensitive_and_takes_no_default() {
 
 #[test]
 fn the_variable_feeds_nothing_else() {
-    for (kind, block) in LOGINS {
+    for (kind, block) in logins() {
         for source in ["var.node_password", "base64encode(var.node_password)"] {
             let mut pool = with_password(kind, block, &reference());
             pool["spec"]["cluster_id"] = json!({"$expr": source});

@@ -1,7 +1,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{LOOKUP, MASTER, POOL, WORKERS};
+use super::{LOOKUP, MASTER, POOL, WORKERS, arguments};
 use crate::clouds::table::{Example, many};
 
 fn prepaid(months: u32) -> String {
@@ -176,7 +176,7 @@ fn an_output_file_is_a_plain_name_whatever_is_waived() {
         "~/nodes.txt", "a\\b.txt", "C:nodes.txt", "-rf.txt", "nodes.json\n", "nodes", "nodes.sh", "Package.json",
         "requirements.txt",
     ];
-    for (kind, argument) in [(LOOKUP, "result_output_file"), (WORKERS, "create_result_output_file")] {
+    for (kind, argument) in arguments("result_output_file") {
         let patch = |file: &str| format!("{argument}: {file}, /waive: [tke-output-file, wrong-type]");
         let (plain, other, unknown) = (patch("nodes.json"), patch("Failed_nodes-2.txt"), patch("$UNKNOWN"));
         let refused: Vec<_> = UNSAFE.iter().map(|file| patch(&format!("{file:?}"))).collect();
