@@ -4,8 +4,11 @@
 const LONGEST_NAME: usize = 80;
 
 /// What the clouds call the same thing, squashed.
-const SYNONYMS: &[&[&str]] =
-    &[&["ondemand", "regular", "postpaidbyhour"], &["spot", "spotpaid", "preemptible"], &["delete", "destroy"]];
+const SYNONYMS: &[&[&str]] = &[
+    &["ondemand", "regular", "postpaid", "postpaidbyhour"],
+    &["spot", "spotpaid", "preemptible"],
+    &["delete", "destroy"],
+];
 
 /// Without case and separators, so that `NoSchedule` meets `NO_SCHEDULE` and `diskSize` meets `disk_size`.
 pub fn squash(text: &str) -> String {

@@ -107,7 +107,7 @@ impl Pools {
     }
 
     /// Checks the pools as one stack, which uses up the documents.
-    pub fn check(&mut self, naming: Naming<'_>, layout: Option<Layout>) -> (Stack, Findings) {
+    pub fn check(&mut self, naming: Naming, layout: Option<Layout>) -> (Stack, Findings) {
         // With smaller stacks, each expression would get one of its own. Only the first call does anything.
         let _ =
             rayon::ThreadPoolBuilder::new().stack_size(limits::THREAD_STACK_BYTES).use_current_thread().build_global();

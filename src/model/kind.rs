@@ -21,7 +21,7 @@ pub struct Hooks {
     /// The kind's own rules, a list for each file of them.
     pub rules: &'static [&'static [&'static Rule]],
     /// What changing one argument does, where that depends on the values. `None` leaves it to the schema.
-    pub effect: fn(&ArgumentEdit<'_>) -> Option<Effect>,
+    pub effect: fn(&ArgumentEdit) -> Option<Effect>,
     /// The kind in cloud-neutral terms, for summaries, guardrails and conversion.
     pub capacity: Capacity,
 }
@@ -143,7 +143,7 @@ impl PartialEq for Kind {
 }
 
 impl fmt::Debug for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(self.name)
     }
 }

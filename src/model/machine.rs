@@ -22,7 +22,7 @@ pub enum Architecture {
 }
 
 impl fmt::Display for Architecture {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(if *self == Self::Arm { "Arm" } else { "x86" })
     }
 }

@@ -40,7 +40,7 @@ impl Level {
     }
 }
 
-pub type CheckFn = fn(&Context<'_>, &mut Reporter<'_>);
+pub type CheckFn = fn(&Context, &mut Reporter);
 
 /// When a rule runs. Every function gets the same `Context`.
 #[derive(Debug)]

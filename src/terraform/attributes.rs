@@ -21,7 +21,7 @@ const MOST_TRIALS: usize = 8;
 pub fn fill(
     draft: &mut Draft,
     kind: &Kind,
-    instance: &Instance<'_>,
+    instance: &Instance,
     secret_variables: &mut SecretVariables,
     notes: &mut Notes,
 ) {
@@ -49,13 +49,13 @@ struct Sieve<'s, 'a> {
 }
 
 impl Sieve<'_, '_> {
-    fn place(&mut self, pointer: &Pointer, json: Json<'_>) -> Location {
+    fn place(&mut self, pointer: &Pointer, json: Json) -> Location {
         let at = Location { file: self.instance.file, span: json.entry_span() };
         self.draft.places.insert(pointer.clone(), &at);
         at
     }
 
-    fn block(&mut self, json: Json<'_>, block: &Argument, at: &Pointer) -> Map<String, Value> {
+    fn block(&mut self, json: Json, block: &Argument, at: &Pointer) -> Map<String, Value> {
         let mut kept = Map::new();
         for (name, given) in json.members().filter(|(_, given)| !given.is_null()) {
             let pointer = at.key(&name);
@@ -82,7 +82,7 @@ impl Sieve<'_, '_> {
         kept
     }
 
-    fn argument(&mut self, json: Json<'_>, argument: &Argument, pointer: &Pointer) -> Option<Value> {
+    fn argument(&mut self, json: Json, argument: &Argument, pointer: &Pointer) -> Option<Value> {
         let at = self.place(pointer, json);
         let value = if argument.is_block() { self.blocks(json, argument, pointer)? } else { json.value()? };
         let is_computed = argument.presence == Presence::Computed;
@@ -108,7 +108,7 @@ impl Sieve<'_, '_> {
         Some(value)
     }
 
-    fn blocks(&mut self, json: Json<'_>, argument: &Argument, pointer: &Pointer) -> Option<Value> {
+    fn blocks(&mut self, json: Json, argument: &Argument, pointer: &Pointer) -> Option<Value> {
         let given: Vec<_> = json.items().chain(json.is_object().then_some(json)).collect();
         match given[..] {
             [] => None,
@@ -121,7 +121,7 @@ impl Sieve<'_, '_> {
     }
 
     /// What `tags_all` has beyond `tags` came from the provider's block, which state does not hold.
-    fn note_provider_defaults(&mut self, name: &str, all: Json<'_>, block: Json<'_>, pointer: &Pointer) {
+    fn note_provider_defaults(&mut self, name: &str, all: Json, block: Json, pointer: &Pointer) {
         let Some(own_name) = name.strip_suffix("_all") else { return };
         let own = block.get(own_name).and_then(Json::value).unwrap_or_default();
         let inherited = all.members().filter(|(key, _)| own.get(key).is_none());

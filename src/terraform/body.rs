@@ -59,7 +59,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// What was read, or else a finding with the cause.
-    pub fn carried<T>(&mut self, read: Result<T, Cause>, item: &Item<'_>, pointer: &Pointer) -> Option<T> {
+    pub fn carried<T>(&mut self, read: Result<T, Cause>, item: &Item, pointer: &Pointer) -> Option<T> {
         let cause = match read {
             Ok(value) => return Some(value),
             Err(cause) => cause,
@@ -119,13 +119,13 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
-    fn nested(&mut self, block: &Block<'a>, run: &mut Run<'_>) {
+    fn nested(&mut self, block: &Block<'a>, run: &mut Run) {
         let pointer = run.next_pointer();
         self.place_block(&block.at, run);
         run.blocks.push(self.body(block.items(), run.argument, &pointer));
     }
 
-    fn place_block(&mut self, at: &Location, run: &Run<'_>) {
+    fn place_block(&mut self, at: &Location, run: &Run) {
         if run.blocks.is_empty() {
             self.places.insert(run.pointer.clone(), at);
         }
@@ -144,7 +144,7 @@ impl<'a> Reader<'_, 'a> {
         self.value(&tree, if is_typed { Sets::BecomeLists } else { Sets::StaySets })
     }
 
-    pub fn attribute(&mut self, item: &Item<'_>, pointer: &Pointer) -> Result<Attribute, Cause> {
+    pub fn attribute(&mut self, item: &Item, pointer: &Pointer) -> Result<Attribute, Cause> {
         self.places.insert(pointer.clone(), &item.at);
         let parsed = item.attribute(Strings::AreTemplates)?;
         if !parsed.is_exact {
@@ -187,7 +187,7 @@ impl<'a> Reader<'_, 'a> {
         self.secret_variables.replace(self.pool.unwrap_or("provider"), pointer, at, self.notes)
     }
 
-    fn dynamic(&mut self, block: &Block<'a>, run: &mut Run<'_>) -> Result<(), Cause> {
+    fn dynamic(&mut self, block: &Block<'a>, run: &mut Run) -> Result<(), Cause> {
         if block.items().any(|item| !["for_each", "iterator", "content"].contains(&item.name.as_str())) {
             return Err("it takes only for_each, iterator and content".into());
         }

@@ -82,17 +82,17 @@ struct Adoption {
     needs_fragment: bool,
 }
 
-fn address(block: &Block<'_>, name: &str) -> Option<String> {
+fn address(block: &Block, name: &str) -> Option<String> {
     let source = block.get(name)?.bare().ok()?;
     Some(Address::parse(&source).map_or(source, |address| address.to_string()))
 }
 
 impl Adoption {
-    fn import(&mut self, block: &Block<'_>, drafts: &mut [Draft], resolver: &mut Resolver<'_>, notes: &mut Notes) {
+    fn import(&mut self, block: &Block, drafts: &mut [Draft], resolver: &mut Resolver, notes: &mut Notes) {
         let to = address(block, "to").unwrap_or_default();
         let draft = self.pools.get(&to).map(|position| &mut drafts[*position]).filter(|draft| {
             let terraform = &draft.document.value["terraform"];
-            let fits = |item: Item<'_>| match item.name.as_str() {
+            let fits = |item: Item| match item.name.as_str() {
                 "provider" => item.bare().is_ok_and(|provider| terraform["provider"] == provider),
                 name => name == "to" || name == "id",
             };
@@ -111,7 +111,7 @@ impl Adoption {
         }
     }
 
-    fn moves(&mut self, blocks: &[Block<'_>], drafts: &mut [Draft], notes: &mut Notes) {
+    fn moves(&mut self, blocks: &[Block], drafts: &mut [Draft], notes: &mut Notes) {
         let (mut arriving, mut left) = (HashMap::new(), Vec::new());
         for block in blocks {
             match (address(block, "from"), address(block, "to").unwrap_or_default()) {
@@ -140,7 +140,7 @@ impl Adoption {
         }
     }
 
-    fn leave(&mut self, sort: &str, to: &str, block: &Block<'_>, drafts: &[Draft], notes: &mut Notes) {
+    fn leave(&mut self, sort: &str, to: &str, block: &Block, drafts: &[Draft], notes: &mut Notes) {
         let Some(position) = to.split('[').next().and_then(|resource| self.pools.get(resource)) else {
             return notes.leave_whole(&format!("The {sort} block for {}", quoted(to)), &block.at);
         };
@@ -154,7 +154,7 @@ impl Adoption {
     }
 }
 
-fn note_outputs(module: &Module<'_>, notes: &mut Notes) {
+fn note_outputs(module: &Module, notes: &mut Notes) {
     let pools: HashSet<_> = module.pools.iter().map(|(_, block)| &block.labels[1]).collect();
     for output in &module.outputs {
         let what = format!("The output block {}", quoted(&output.labels[0]));

@@ -129,7 +129,7 @@ fn read(files: &[Source], notes: &mut Notes) -> Result<Contents, NothingRead> {
 
 fn read_parsed(
     files: &[Source],
-    parsed: &[Result<Content<'_>, Unreadable>],
+    parsed: &[Result<Content, Unreadable>],
     parsing: &Budget,
     notes: &mut Notes,
 ) -> Contents {

@@ -16,7 +16,7 @@ pub struct Secrets {
 
 impl Secrets {
     /// Takes an expression's value for secret or, if that is unknown, all that it reads.
-    pub fn add(&mut self, tree: &Expression, evaluator: &mut Evaluator<'_>) {
+    pub fn add(&mut self, tree: &Expression, evaluator: &mut Evaluator) {
         if let Some(known) = evaluator.evaluate(tree) {
             return self.texts.extend(known.texts());
         }

@@ -54,11 +54,11 @@ fn constant(tree: &Expression) -> Option<Value> {
     Evaluator::new(&()).evaluate(tree).as_ref().and_then(Known::to_json)
 }
 
-fn plain(item: &Item<'_>) -> Result<Value, Cause> {
+fn plain(item: &Item) -> Result<Value, Cause> {
     constant(&item.expression(Strings::AreText)?).ok_or_else(|| "it is not a plain value".into())
 }
 
-fn plain_text(item: &Item<'_>) -> Result<String, Cause> {
+fn plain_text(item: &Item) -> Result<String, Cause> {
     Ok(plain(item)?.as_str().ok_or("it takes text")?.into())
 }
 
@@ -76,7 +76,7 @@ impl Gatherer<'_> {
         self.notes.leave(notes::finding(&NEEDS_FRAGMENT, None, &Pointer::ROOT, message), at);
     }
 
-    fn requirement(&mut self, item: &Item<'_>) {
+    fn requirement(&mut self, item: &Item) {
         let Some(provider) = self.used_provider(&item.name) else {
             let message = format!(
                 "The requirement of {} is not imported. A module takes one required_providers block, so to keep it \
@@ -125,7 +125,7 @@ impl Gatherer<'_> {
         let of_provider = Pointer::new("/providers").key(name);
         let pointer = alias.as_ref().map_or(of_provider.key("config"), |alias| of_provider.key("aliases").key(alias));
         let description = self.notes.catalog.config_schema(provider);
-        let is_plain = |item: &Item<'_>| match description.arguments.get(&item.name) {
+        let is_plain = |item: &Item| match description.arguments.get(&item.name) {
             Some(argument) if argument.is_block() && argument.arguments.is_empty() => {
                 item.blocks(0).is_ok_and(|blocks| blocks.iter().all(|block| block.items().next().is_none()))
             }
@@ -173,7 +173,7 @@ impl Gatherer<'_> {
         }
     }
 
-    fn variables(&mut self, module: &Module<'_>, pools: &[(Pool, Places)], secrets: &Secrets) {
+    fn variables(&mut self, module: &Module, pools: &[(Pool, Places)], secrets: &Secrets) {
         let mut used: BTreeMap<String, (Location, bool)> = BTreeMap::new();
         let of_pools = pools.iter().map(|(pool, places)| (pool.uses(), places));
         for (uses, places) in of_pools.chain([(self.settings.uses(self.notes.catalog), &self.places)]) {
@@ -200,7 +200,7 @@ impl Gatherer<'_> {
         }
     }
 
-    fn variable(&mut self, block: &Block<'_>, feeds_secret: bool, may_hold_secret: bool) -> Variable {
+    fn variable(&mut self, block: &Block, feeds_secret: bool, may_hold_secret: bool) -> Variable {
         let name = &block.labels[0];
         let pointer = Pointer::new("/variables").key(name);
         self.places.insert(pointer.clone(), &block.at);

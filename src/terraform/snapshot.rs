@@ -53,7 +53,7 @@ const LONGEST_NAME: usize = 1000;
 /// With more than this, the file is not read.
 const MOST_INSTANCES: usize = 200_000;
 
-pub fn is_snapshot(root: Json<'_>) -> bool {
+pub fn is_snapshot(root: Json) -> bool {
     let marks = ["format_version", "terraform_version", "lineage", "encrypted_data", "resources"];
     root.members().any(|(key, _)| marks.contains(&key.as_str()))
 }
@@ -118,7 +118,7 @@ impl<'a> Listing<'a> {
     fn stored(&mut self, resource: Json<'a>) -> Result<(), &'static str> {
         let shared = self.begin(resource, resource.text_at("module").unwrap_or_default(), "provider")?;
         list(resource, "instances").try_for_each(|record| {
-            let names = |path: Json<'_>| {
+            let names = |path: Json| {
                 let steps = path.items().filter(|step| step.text_at("type").as_deref() == Some("get_attr"));
                 steps.filter_map(|step| step.text_at("value")).collect::<Vec<_>>().join(".")
             };
@@ -188,8 +188,8 @@ fn standing(is_deposed: bool, is_tainted: bool) -> Standing<'static> {
 }
 
 /// The dotted paths, without indexes, of each `true` in a value's marks.
-pub fn marked_paths(marks: Option<Json<'_>>) -> Vec<String> {
-    fn gather(marks: Json<'_>, path: &str, depth: usize, found: &mut Vec<String>) {
+pub fn marked_paths(marks: Option<Json>) -> Vec<String> {
+    fn gather(marks: Json, path: &str, depth: usize, found: &mut Vec<String>) {
         if marks.source() == "true" {
             if found.last().is_none_or(|last| last != path) {
                 found.push(path.into());

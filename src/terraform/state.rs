@@ -12,11 +12,11 @@ use super::{Contents, attributes};
 use crate::base::{Address, Pointer, Step, limits, quoted};
 use crate::model::{Kind, Presence, ProviderSettings, Settings};
 
-fn place(instance: &Instance<'_>) -> Location {
+fn place(instance: &Instance) -> Location {
     Location { file: instance.file, span: instance.record.span() }
 }
 
-pub fn read(instances: &[Instance<'_>], notes: &mut Notes) -> Contents {
+pub fn read(instances: &[Instance], notes: &mut Notes) -> Contents {
     let pools = select(instances, notes);
     let mut secret_variables = SecretVariables::default();
     let mut providers: BTreeMap<String, ProviderSettings> = BTreeMap::new();
@@ -71,17 +71,17 @@ fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'st
 }
 
 /// A pool keeps its resource's name where it can. Otherwise its modules and keys tell it apart.
-fn names(pools: &[(&Kind, &Instance<'_>)]) -> Vec<String> {
+fn names(pools: &[(&Kind, &Instance)]) -> Vec<String> {
     let mut counts: HashMap<&str, usize> = HashMap::new();
     pools.iter().for_each(|(_, instance)| *counts.entry(&instance.name).or_default() += 1);
     let mut taken = HashSet::new();
-    let mut keep = |instance: &Instance<'_>| {
+    let mut keep = |instance: &Instance| {
         let has_claim = instance.key.is_none() && (instance.module.is_empty() || counts[&*instance.name] == 1);
         let is_valid = instance.name.len() <= 128 && crate::base::expr::is_identifier(&instance.name);
         (has_claim && is_valid && taken.insert(instance.name.clone())).then(|| instance.name.clone())
     };
     let kept: Vec<_> = pools.iter().map(|(_, instance)| keep(instance)).collect();
-    let longer = |instance: &Instance<'_>| {
+    let longer = |instance: &Instance| {
         let steps = Address::parse(&instance.address()).map(|address| address.0).unwrap_or_default();
         let words = steps.into_iter().filter_map(|step| match step {
             Step::Name(name) => Some(name).filter(|name| !["module", "data", &instance.ty].contains(&name.as_str())),
@@ -97,7 +97,7 @@ fn names(pools: &[(&Kind, &Instance<'_>)]) -> Vec<String> {
 fn choose_provider(
     draft: &mut Draft,
     kind: &Kind,
-    instance: &Instance<'_>,
+    instance: &Instance,
     providers: &mut BTreeMap<String, ProviderSettings>,
     notes: &mut Notes,
 ) {
@@ -115,7 +115,7 @@ fn choose_provider(
     }
 }
 
-fn note_standing(draft: &Draft, kind: &Kind, instance: &Instance<'_>, notes: &mut Notes) {
+fn note_standing(draft: &Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {
     let message = match instance.standing {
         Standing::Running | Standing::Deposed => return,
         Standing::Tainted => "The pool is tainted, so the next plan in this state replaces it.",
@@ -136,7 +136,7 @@ fn note_standing(draft: &Draft, kind: &Kind, instance: &Instance<'_>, notes: &mu
 }
 
 /// `moved_from` serves the state that the pool is in, and `import_id` any other.
-fn adopt(draft: &mut Draft, kind: &Kind, instance: &Instance<'_>, notes: &mut Notes) {
+fn adopt(draft: &mut Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {
     if instance.address() != format!("{}.{}", kind.name, draft.name) {
         draft.set_terraform("moved_from", vec![instance.address()], &place(instance));
     }
@@ -155,7 +155,7 @@ fn adopt(draft: &mut Draft, kind: &Kind, instance: &Instance<'_>, notes: &mut No
     }
 }
 
-fn import_id(template: &str, instance: &Instance<'_>) -> Option<String> {
+fn import_id(template: &str, instance: &Instance) -> Option<String> {
     let mut parts = template.split('{');
     let mut id = parts.next()?.to_owned();
     for part in parts {

@@ -186,7 +186,7 @@ impl<'a> Item<'a> {
         Ok(self.attribute(strings)?.value)
     }
 
-    fn native_source(&self, json: Json<'_>, strings: Strings, depth: usize) -> Result<String, Cause> {
+    fn native_source(&self, json: Json, strings: Strings, depth: usize) -> Result<String, Cause> {
         if depth > limits::NESTING {
             return Err(Malformed::TooDeep.into());
         }

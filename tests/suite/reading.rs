@@ -252,3 +252,15 @@ fn many_warnings_cannot_hide_an_error() {
     assert!(report.is_truncated() && !report.is_valid());
     assert_eq!(report.findings().len(), 200);
 }
+
+#[test]
+fn a_choice_that_is_cut_short_is_not_fixed_to_another() {
+    let fix = |given: &str| {
+        let pool = pools::example(
+            "tencentcloud_kubernetes_scale_worker",
+            &json!({"spec": {"worker_config": {"instance_charge_type": given}}}),
+        );
+        json!(pools::findings(&pool)[0].fix)[0]["value"].clone()
+    };
+    assert_eq!(["POSTPAID", "SPOTPAYD", "PREPAI"].map(fix), ["POSTPAID_BY_HOUR", "SPOTPAID", "PREPAID"]);
+}

@@ -97,11 +97,16 @@ fn misspelt_paths(text: &str, kinds: &[&Kind]) -> BTreeSet<String> {
         r#"(?:^|,)\s*\(?"([a-z][a-z0-9_.]*)""#,
     ]
     .map(|pattern| Regex::new(pattern).unwrap());
-    // An example is JSON, and is run.
-    let text = Regex::new(r##"(?s)r#".*?"#"##).unwrap().replace_all(text, "");
+    // An example is JSON, and is run. `RELEASE` lists the keys of a map.
+    let text = Regex::new(r##"(?s)r#".*?"#|const RELEASE: .*?;"##).unwrap().replace_all(text, "");
     let mut paths: Vec<String> = call.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     for items in list.captures_iter(&text) {
         let words: Vec<String> = word.captures_iter(&items[1]).map(|found| found[1].to_owned()).collect();
+        // A tuple's first text is its path.
+        let words: Vec<String> = words
+            .into_iter()
+            .filter(|word| !items[1].contains('(') || items[1].contains(&format!("(\"{word}\"")))
+            .collect();
         if 2 * words.iter().filter(|word| is_path(word)).count() >= words.len() {
             paths.extend(words);
         }

@@ -55,7 +55,7 @@ impl Address {
 }
 
 impl fmt::Display for Address {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(position, step)| match step {
             Step::Name(name) if position == 0 => formatter.write_str(name),
             Step::Name(name) => write!(formatter, ".{name}"),

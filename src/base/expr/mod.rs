@@ -95,7 +95,7 @@ pub struct Target<'a> {
 }
 
 impl std::fmt::Display for Reference {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(&self.root)?;
         self.attributes.iter().try_for_each(|attribute| write!(formatter, ".{attribute}"))
     }

@@ -18,7 +18,7 @@ pub struct Measure {
 }
 
 /// Takes shielded text.
-pub fn measure(text: &str, start: Mode<'_>) -> Measure {
+pub fn measure(text: &str, start: Mode) -> Measure {
     let (mut rest, mut modes, mut found) = (text.as_bytes(), vec![start], Measure::default());
     // Far past the parser's own limit, so it will refuse the text.
     while !rest.is_empty() && found.depth < 1000 {

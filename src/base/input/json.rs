@@ -30,7 +30,7 @@ impl<'de> DeserializeSeed<'de> for Builder<'_> {
 impl<'de> Visitor<'de> for Builder<'_> {
     type Value = Value;
 
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a JSON value")
     }
 

@@ -46,7 +46,7 @@ impl Locator {
 }
 
 /// `offset` is where the text that `json` was parsed from begins.
-fn in_json(json: Json<'_>, offset: usize) -> Place {
+fn in_json(json: Json, offset: usize) -> Place {
     let (span, head) = (json.span(), json.entry_span().start);
     Place { span: offset + span.start..offset + span.end, head: offset + head, children: OnceCell::new() }
 }
@@ -120,6 +120,6 @@ impl<'a> Events<'a> {
     }
 }
 
-fn is_end(event: &Event<'_>) -> bool {
+fn is_end(event: &Event) -> bool {
     matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. })
 }

@@ -74,7 +74,7 @@ pub struct StackReport {
     pub stored: BTreeMap<String, Report>,
 }
 
-pub fn check(stack: &Stack, context: &StackContext<'_>) -> StackReport {
+pub fn check(stack: &Stack, context: &StackContext) -> StackReport {
     let (nothing, found) = (Submission::default(), AtomicUsize::new(0));
     let (submission, siblings) = (context.submission.unwrap_or(&nothing), Siblings::new(stack, context.catalog));
     let mut settings = submission.settings.as_ref().map(|parsed| parsed.report.clone()).unwrap_or_default();
@@ -115,7 +115,7 @@ pub fn check(stack: &Stack, context: &StackContext<'_>) -> StackReport {
 }
 
 /// `report` holds what reading the pool found.
-fn check_pool(pool: &Pool, siblings: &Siblings<'_>, kept: &[Value], report: &mut Report) {
+fn check_pool(pool: &Pool, siblings: &Siblings, kept: &[Value], report: &mut Report) {
     let uses = pool.uses();
     let context = Context { kept, is_partial: !report.is_valid(), ..Context::new(pool, &uses, siblings) };
     schema::check_spec(&context, report);

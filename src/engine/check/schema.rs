@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::suggest::squash;
 use crate::base::{DYNAMIC, all_of, closest, counted, either, go_duration_seconds, quoted, same_choice, shown};
 use crate::model::kubernetes::qualified_name_fault;
 use crate::model::{
@@ -15,14 +16,14 @@ use crate::model::{
 pub const RULES: &[&Rule] = &[&CHOICE, &RANGE, &LENGTH, &FORMAT, &ITEM_COUNT, &COMBINATION, &DEPRECATED, &DURATION];
 
 /// Applies the limits to a pool's spec, and runs the `Check::Value` rules that its schema names.
-pub fn check_spec(context: &Context<'_>, report: &mut Report) {
+pub fn check_spec(context: &Context, report: &mut Report) {
     walk(&context.spec, context.siblings.catalog, report, &|check, value, reporter| {
         check(&Context { value: value.clone(), ..context.clone() }, reporter);
     });
 }
 
 /// For what is around a spec, whose schema has only limits.
-pub fn check_limits(value: &SpecValue<'_>, catalog: &Catalog, report: &mut Report) {
+pub fn check_limits(value: &SpecValue, catalog: &Catalog, report: &mut Report) {
     walk(value, catalog, report, &|_, _, _| {});
 }
 
@@ -51,7 +52,7 @@ fn walk<'a>(
         }
         if let Some(rule @ &Rule { check: Check::Value(check), .. }) = rule {
             let subjects = if argument.ty.nesting == Nesting::Map { std::slice::from_ref(node) } else { &elements };
-            let is_checked = |subject: &&SpecValue<'_>| subject.is_set() && !(limits.or_zero && subject.is_zero());
+            let is_checked = |subject: &&SpecValue| subject.is_set() && !(limits.or_zero && subject.is_zero());
             subjects
                 .iter()
                 .filter(is_checked)
@@ -77,7 +78,7 @@ pub struct Fault {
 }
 
 impl Checker<'_> {
-    fn add(&mut self, general_rule: &Rule, node: &SpecValue<'_>, message: String) -> &mut Finding {
+    fn add(&mut self, general_rule: &Rule, node: &SpecValue, message: String) -> &mut Finding {
         let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
         let finding = self.report.add(self.rule.unwrap_or(general_rule), node.pointer(), message + &hint);
         if self.limits.warning { finding.only_warn() } else { finding }
@@ -91,7 +92,7 @@ impl Checker<'_> {
         }
     }
 
-    fn count(&mut self, node: &SpecValue<'_>) {
+    fn count(&mut self, node: &SpecValue) {
         let Limits { min_items, max_items, .. } = *self.limits;
         let (fewest, most) = match node.value().filter(|_| min_items.or(max_items).is_some()) {
             Some(Value::Object(entries)) => (entries.len(), entries.len()),
@@ -106,14 +107,14 @@ impl Checker<'_> {
         }
     }
 
-    fn key(&mut self, key: &str, entry: &SpecValue<'_>) {
+    fn key(&mut self, key: &str, entry: &SpecValue) {
         if let Some(fault) = fault(&key.into(), self.limits, self.modal()) {
             let message = format!("A key of {} {}", entry.name(), fault.complaint);
             self.add(fault.general_rule, entry, message);
         }
     }
 
-    fn element(&mut self, node: &SpecValue<'_>) {
+    fn element(&mut self, node: &SpecValue) {
         if node.argument().is_block() {
             return self.combinations(node);
         }
@@ -124,10 +125,10 @@ impl Checker<'_> {
         }
     }
 
-    fn combinations(&mut self, block: &SpecValue<'_>) {
+    fn combinations(&mut self, block: &SpecValue) {
         let Limits { at_most_one_of, at_least_one_of, exactly_one_of, all_or_none_of, or_zero, .. } = self.limits;
-        let is_given = |node: &SpecValue<'_>| if *or_zero { node.is_filled() } else { node.is_set() };
-        let is_lacking = |node: &SpecValue<'_>| if *or_zero { node.is_zero() } else { node.is_absent() };
+        let is_given = |node: &SpecValue| if *or_zero { node.is_filled() } else { node.is_set() };
+        let is_lacking = |node: &SpecValue| if *or_zero { node.is_zero() } else { node.is_absent() };
         let members = |names: &[String]| names.iter().map(|name| block.get(name)).collect::<Vec<_>>();
 
         for names in [at_most_one_of, exactly_one_of] {
@@ -183,7 +184,12 @@ fn choice_fault(value: &Value, limits: &Limits) -> Option<Fault> {
     }
     let choices = limits.values.iter().filter_map(Value::as_str);
     let respelt = value.as_str().and_then(|text| same_choice(text, choices.clone()));
-    let meant = respelt.or_else(|| closest(value.as_str()?, choices));
+    // The start of one choice is no slip for another: a fix must not change what the user asked for.
+    let is_rival =
+        |text: &str, near: &str| choices.clone().any(|other| other != near && squash(other).starts_with(&squash(text)));
+    let meant = respelt.or_else(|| {
+        value.as_str().and_then(|text| closest(text, choices.clone()).filter(|near| !is_rival(text, near)))
+    });
     let advice = match (respelt, meant) {
         (Some(respelt), _) => format!("This provider spells it {respelt}."),
         (None, Some(meant)) => format!("Did you mean {meant}?"),

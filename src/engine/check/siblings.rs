@@ -42,7 +42,7 @@ impl Claim {
 }
 
 /// Whether two places that are written alike hold the same value.
-fn is_fixed(node: &SpecValue<'_>) -> bool {
+fn is_fixed(node: &SpecValue) -> bool {
     let Some(source) = node.expression() else { return !node.is_unknown() };
     Expr::parse(source).is_ok_and(|expr| {
         expr.functions.iter().all(|function| !["uuid", "timestamp", "bcrypt"].contains(&function.as_str()))

@@ -12,7 +12,7 @@ use crate::engine::read::Submission;
 use crate::model::{Finding, Pool, Report, Stack};
 
 /// Gives, by pool, the findings for those that raise a total past its bound.
-pub fn check(stack: &Stack, context: &StackContext<'_>, settings: &mut Report) -> BTreeMap<String, Vec<Finding>> {
+pub fn check(stack: &Stack, context: &StackContext, settings: &mut Report) -> BTreeMap<String, Vec<Finding>> {
     let (guardrails, mut over) = (&stack.settings.guardrails, BTreeMap::<_, Vec<_>>::new());
     let totals: [(_, _, _, _, fn(&Summary) -> Option<u64>); 2] = [
         (&MAX_NODES, "max_nodes", "nodes", guardrails.max_nodes, |pool| pool.max_nodes),

@@ -11,7 +11,7 @@ use crate::model::{Argument, ArgumentEdit, Change, Effect, Nesting, Presence, Sp
 pub struct Differ<'a> {
     pub before: &'a SpecValue<'a>,
     pub after: &'a SpecValue<'a>,
-    pub hook: fn(&ArgumentEdit<'_>) -> Option<Effect>,
+    pub hook: fn(&ArgumentEdit) -> Option<Effect>,
     /// Why an expression may have a new value although its source is the same.
     pub shift: &'a dyn Fn(&str) -> Option<String>,
 }
@@ -33,7 +33,7 @@ impl Differ<'_> {
         self.contents(self.after.argument(), sides, self.after.pointer())
     }
 
-    fn contents(&self, block: &Argument, sides: Sides<'_>, at: &Pointer) -> Vec<Change> {
+    fn contents(&self, block: &Argument, sides: Sides, at: &Pointer) -> Vec<Change> {
         let keys =
             [sides.from, sides.to].into_iter().flatten().filter_map(Value::as_object).flat_map(|given| given.keys());
         let defaulted = block.arguments.values().filter(|argument| sides.is_new && argument.default.is_some());
@@ -59,7 +59,7 @@ impl Differ<'_> {
         changes
     }
 
-    fn argument(&self, argument: &Argument, sides: Sides<'_>, at: &Pointer) -> Vec<Change> {
+    fn argument(&self, argument: &Argument, sides: Sides, at: &Pointer) -> Vec<Change> {
         if keeps_its_value(argument, sides.to) {
             let kept = Change::new(at.clone(), sides.from, sides.to, Effect::None);
             return sides
@@ -82,7 +82,7 @@ impl Differ<'_> {
         }
     }
 
-    fn attribute(&self, argument: &Argument, sides: Sides<'_>, at: &Pointer) -> Vec<Change> {
+    fn attribute(&self, argument: &Argument, sides: Sides, at: &Pointer) -> Vec<Change> {
         let from = sides.from.or(argument.default.as_ref().filter(|_| !sides.is_new));
         let to = sides.to.or(argument.default.as_ref());
         // A computed default is only what the cloud mostly reports. The kind may know that it does not hold here.
@@ -118,7 +118,7 @@ impl Differ<'_> {
         }
     }
 
-    fn block(&self, block: &Argument, sides: Sides<'_>, at: &Pointer) -> Vec<Change> {
+    fn block(&self, block: &Argument, sides: Sides, at: &Pointer) -> Vec<Change> {
         let [from, to] = [sides.from, sides.to].map(|side| side.and_then(|block| block.get(DYNAMIC)));
         if let (Some(from), Some(to)) = (from, to)
             && respaced(&from["for_each"]) == respaced(&to["for_each"])
@@ -153,7 +153,7 @@ impl Differ<'_> {
     }
 
     /// A block of a set has no identity, so an edited one is one removed and another added.
-    fn block_set(&self, block: &Argument, sides: Sides<'_>, at: &Pointer) -> Option<Change> {
+    fn block_set(&self, block: &Argument, sides: Sides, at: &Pointer) -> Option<Change> {
         let [from, to] = [sides.from, sides.to].map(items);
         let form = |one: &Value| canonical_block(one, block).to_string();
         let [old, new] = [from, to].map(|blocks| blocks.iter().map(form).collect::<BTreeSet<_>>());
@@ -166,12 +166,12 @@ impl Differ<'_> {
         Some(if differing.into_iter().any(holds_unknown) { change.unsure(UNKNOWN) } else { change })
     }
 
-    fn hooked(&self, argument: &Argument, sides: Sides<'_>, at: &Pointer) -> Option<Effect> {
+    fn hooked(&self, argument: &Argument, sides: Sides, at: &Pointer) -> Option<Effect> {
         let [from, to] = [sides.from, sides.to].map(|side| SpecValue::new(side, argument, at.clone()));
         (self.hook)(&ArgumentEdit { path: &argument.path, from, to, before: self.before, after: self.after })
     }
 
-    fn effect(&self, argument: &Argument, sides: Sides<'_>, at: &Pointer) -> Effect {
+    fn effect(&self, argument: &Argument, sides: Sides, at: &Pointer) -> Effect {
         let removal = argument.removal.filter(|_| sides.to.is_none_or(|to| !argument.is_block() && is_zero(to)));
         self.hooked(argument, sides, at).or(removal).unwrap_or(argument.effect())
     }

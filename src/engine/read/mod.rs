@@ -112,7 +112,7 @@ pub enum Naming<'a> {
     Given(&'a str),
 }
 
-pub fn read_pool(mut document: Document, naming: Naming<'_>, catalog: &Catalog) -> ParsedPool {
+pub fn read_pool(mut document: Document, naming: Naming, catalog: &Catalog) -> ParsedPool {
     let (pool, report) = read_pool_in_place(&mut document, naming, catalog);
     Parsed { value: pool.map(Arc::new), report, input: document.into() }
 }
@@ -122,7 +122,7 @@ pub fn reread(pool: &Pool, catalog: &Catalog) -> Report {
     read_pool_in_place(&mut pool.to_document(), Naming::Required, catalog).1
 }
 
-fn read_pool_in_place(document: &mut Document, naming: Naming<'_>, catalog: &Catalog) -> (Option<Pool>, Report) {
+fn read_pool_in_place(document: &mut Document, naming: Naming, catalog: &Catalog) -> (Option<Pool>, Report) {
     let input = &mut document.value;
     let waive = input["waive"].as_array().map_or(std::slice::from_ref(&input["waive"]), Vec::as_slice);
     let waived: Vec<String> = waive.iter().filter_map(|id| Some(catalog.rule(id.as_str()?)?.id.into())).collect();
@@ -141,7 +141,7 @@ fn read_pool_in_place(document: &mut Document, naming: Naming<'_>, catalog: &Cat
 fn read_fields(
     input: &Value,
     spec: Option<&Value>,
-    naming: Naming<'_>,
+    naming: Naming,
     catalog: &Catalog,
     report: &mut Report,
 ) -> Option<Pool> {
@@ -220,7 +220,7 @@ pub const POOL_NAME: Rule = Rule {
     check: Check::Inline,
 };
 
-fn settle_name(fields: &mut Value, naming: Naming<'_>, report: &mut Report) {
+fn settle_name(fields: &mut Value, naming: Naming, report: &mut Report) {
     match naming {
         Naming::Given(name) => fields["name"] = name.into(),
         _ if fields.get("name").is_some() => {}

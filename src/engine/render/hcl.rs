@@ -10,12 +10,12 @@ use crate::base::{hcl, is_identifier};
 const INDENT: &str = "  ";
 const LONGEST_INLINE_LIST: usize = 80;
 
-pub fn print(file: &[Block<'_>]) -> Result<String, Unrenderable> {
+pub fn print(file: &[Block]) -> Result<String, Unrenderable> {
     let blocks = file.iter().map(|block| Ok(block_lines(block)?.join("\n") + "\n"));
     Ok(blocks.collect::<Result<Vec<_>, _>>()?.join("\n"))
 }
 
-fn block_lines(block: &Block<'_>) -> Result<Vec<String>, Unrenderable> {
+fn block_lines(block: &Block) -> Result<Vec<String>, Unrenderable> {
     let labels: String = block.labels.iter().map(|label| format!(" {}", text::literal(label))).collect();
     let mut paragraphs: Vec<Vec<String>> = Vec::new();
     for run in block.body.chunk_by(|one, next| matches!((one, next), (Item::Attribute(..), Item::Attribute(..)))) {
@@ -53,7 +53,7 @@ fn assignments<'t>(entries: impl Iterator<Item = (String, &'t Term<'t>)>) -> Vec
     lines
 }
 
-fn term_lines(term: &Term<'_>) -> Vec<String> {
+fn term_lines(term: &Term) -> Vec<String> {
     match term {
         Term::Plain(value) => term_lines(&plain(value)),
         // `fmt` measures a key in graphemes. On one line there is nothing to line up.
@@ -68,7 +68,7 @@ fn term_lines(term: &Term<'_>) -> Vec<String> {
 }
 
 /// A term on one line.
-pub fn inline(term: &Term<'_>) -> String {
+pub fn inline(term: &Term) -> String {
     match term {
         Term::Scalar(value) => value.to_string(),
         Term::Text(text) => text::literal(text),

@@ -9,7 +9,7 @@ use crate::base::hcl::text::json_template;
 
 const USUAL_BLOCK_BYTES: usize = 1024;
 
-pub fn print(file: &[Block<'_>]) -> String {
+pub fn print(file: &[Block]) -> String {
     let top = Groups::by(file.iter(), 0);
     // Room that is not used costs nothing, while growing copies all that is written.
     let mut bytes = Vec::with_capacity(file.len() * USUAL_BLOCK_BYTES);

@@ -95,7 +95,7 @@ impl ChangeSet {
     }
 
     /// Checks the precondition against what is stored, merges the patches into that, and reads the documents.
-    pub fn read(&self, history: &History<'_>) -> Result<Submission, Refusal> {
+    pub fn read(&self, history: &History) -> Result<Submission, Refusal> {
         self.check_precondition(history)?;
         let creates = |change: &PoolChange| matches!(change, PoolChange::Create(_) | PoolChange::Put(..));
         if !history.exists && !self.pools.iter().any(creates) && !matches!(self.stack, Some(StackChange::Put(_))) {
@@ -123,7 +123,7 @@ impl ChangeSet {
         Ok(Submission::new(pools, settings.map(|document| read_settings(document, history.catalog))))
     }
 
-    fn check_precondition(&self, history: &History<'_>) -> Result<(), Refusal> {
+    fn check_precondition(&self, history: &History) -> Result<(), Refusal> {
         let Precondition { pool, is, is_not } = &self.precondition;
         let revision = match pool {
             Some(name) => history.stored.pool(name).map(|(_, origin)| origin.revision),

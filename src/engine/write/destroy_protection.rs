@@ -61,13 +61,13 @@ impl<'a> Assessment<'a> {
     }
 
     /// What runs may be what is stored or what was last reported, so after the write a pool can keep values from either.
-    pub fn kept_after(&self, history: &History<'_>, pool: &Pool) -> Vec<Value> {
+    pub fn kept_after(&self, history: &History, pool: &Pool) -> Vec<Value> {
         let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.from_applied));
         self.assumed.kept(pool, &self.from_stored).into_iter().chain(applied).collect()
     }
 
     /// The same for a stored pool, without the write.
-    pub fn kept_before(&self, history: &History<'_>, pool: &Pool) -> Vec<Value> {
+    pub fn kept_before(&self, history: &History, pool: &Pool) -> Vec<Value> {
         let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.pending));
         history.stored.running.live.get(&pool.name).map(|live| Value::clone(live)).into_iter().chain(applied).collect()
     }

@@ -25,7 +25,7 @@ pub enum Fate {
 
 impl Draft {
     /// Adds to the submission what is wrong with it only here.
-    pub fn new(history: &History<'_>, changes: &ChangeSet, submission: &mut Submission) -> Result<Self, Refusal> {
+    pub fn new(history: &History, changes: &ChangeSet, submission: &mut Submission) -> Result<Self, Refusal> {
         let stored = history.stored.stack();
         let stack = if changes.deletes_stack() { remains(history) } else { stored.clone() };
         let mut draft = Self { stack, fates: BTreeMap::new() };
@@ -83,7 +83,7 @@ impl Draft {
     /// The conflicts that no flag overrides.
     pub fn check_conflicts(
         &self,
-        history: &History<'_>,
+        history: &History,
         changes: &ChangeSet,
         submission: &Submission,
     ) -> Result<(), Refusal> {
@@ -128,7 +128,7 @@ impl Draft {
 }
 
 /// What a deleted stack keeps. Should it come back, Terraform needs the providers of the pools that it has yet to destroy.
-fn remains(history: &History<'_>) -> Stack {
+fn remains(history: &History) -> Stack {
     let Stack { settings, constraints, pools, .. } = history.stored.stack().clone();
     let Settings { layout, providers, variables, .. } = settings;
     if history.applied.is_some_and(|applied| !applied.running.stack.pools.is_empty()) {

@@ -83,12 +83,7 @@ pub enum Conflict {
 }
 
 /// `submission` is what `changes.read` gave. `now` becomes the `created_at` of new pools.
-pub fn plan(
-    history: &History<'_>,
-    changes: &ChangeSet,
-    mut submission: Submission,
-    now: &str,
-) -> Result<Plan, Refusal> {
+pub fn plan(history: &History, changes: &ChangeSet, mut submission: Submission, now: &str) -> Result<Plan, Refusal> {
     let draft = Draft::new(history, changes, &mut submission)?;
     let assessment = submission.is_whole().then(|| Assessment::new(history, &draft));
     let (mut outcome, standing) = Outcome::of(history, &draft, &submission, assessment.as_ref());

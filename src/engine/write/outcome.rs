@@ -23,10 +23,10 @@ impl Outcome {
     /// Also gives what breaks the guardrails but not by this write's doing, and so does not stop it. There is no
     /// assessment of input that could not be read whole.
     pub(super) fn of(
-        history: &History<'_>,
+        history: &History,
         draft: &Draft,
         submission: &Submission,
-        assessment: Option<&Assessment<'_>>,
+        assessment: Option<&Assessment>,
     ) -> (Self, Vec<Finding>) {
         let mut checked = check(&draft.stack, &context(history, draft, submission, assessment));
         let standing = take_standing(&mut checked, draft, submission);
@@ -73,7 +73,7 @@ fn context<'a>(
     history: &History<'a>,
     draft: &Draft,
     submission: &'a Submission,
-    assessment: Option<&Assessment<'_>>,
+    assessment: Option<&Assessment>,
 ) -> StackContext<'a> {
     let mut context = StackContext::submitted(submission, history.catalog);
     if !draft.stack.settings.guardrails.is_empty() {
@@ -109,7 +109,7 @@ fn take_standing(checked: &mut StackReport, draft: &Draft, submission: &Submissi
 
 /// What was already wrong, as under a newer rule, does not stand in the way of other writes. And a clash is found on
 /// each side of it, of which the side that was written is the one to report.
-fn drop_what_is_not_new(checked: &mut StackReport, history: &History<'_>) {
+fn drop_what_is_not_new(checked: &mut StackReport, history: &History) {
     checked.stored.retain(|_, report| !report.findings().is_empty());
     if checked.stored.is_empty() && checked.settings.findings().is_empty() {
         return;

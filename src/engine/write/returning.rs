@@ -8,7 +8,7 @@ use crate::engine::impact::{Impact, Running, compare_stacks};
 use crate::engine::read::KIND;
 use crate::model::{Catalog, Check, Example, Layout, Level, Pool, Report, Rule, Stack};
 
-pub fn check(history: &History<'_>, pool: &mut Pool, report: &mut Report) {
+pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {
     let stored = history.stored.stack();
     let import_id = Pointer::new("/terraform/import_id");
     let forgotten = history.applied.and_then(|applied| applied.running.stack.released.get(&pool.name));
@@ -47,7 +47,7 @@ pub struct PastImport {
 }
 
 /// Only a pool that Terraform did adopt was destroyed with its deletion.
-fn imports_destroyed(history: &History<'_>, pool: &Pool) -> bool {
+fn imports_destroyed(history: &History, pool: &Pool) -> bool {
     let mut same = history
         .past_imports
         .iter()
@@ -114,7 +114,7 @@ pub const ALIAS_IN_USE: Rule = Rule {
     check: Check::Inline,
 };
 
-pub fn check_aliases(history: &History<'_>, next: &Stack, report: &mut Report) {
+pub fn check_aliases(history: &History, next: &Stack, report: &mut Report) {
     let Some(applied) = history.applied.filter(|_| next.settings.layout != Layout::Fragment) else { return };
     for leaving in applied.running.stack.pools.values().filter(|pool| !next.pools.contains_key(&pool.name)) {
         if let (provider, alias @ Some(name)) = leaving.provider()

@@ -111,10 +111,10 @@ pub struct Revision {
 impl Revision {
     /// The revision that leads to the draft, if that differs from what is stored.
     pub(super) fn after(
-        history: &History<'_>,
+        history: &History,
         Draft { stack: next, fates }: Draft,
         changes: &ChangeSet,
-        assessment: &Assessment<'_>,
+        assessment: &Assessment,
         now: &str,
     ) -> Option<Self> {
         let (stored, deletes_stack) = (history.stored, changes.deletes_stack());
@@ -145,7 +145,7 @@ fn new_versions(
     stored: &Snapshot,
     next: &Stack,
     fates: &BTreeMap<String, Fate>,
-    assessment: &Assessment<'_>,
+    assessment: &Assessment,
     now: &str,
 ) -> Vec<NewVersion> {
     let old = stored.stack();

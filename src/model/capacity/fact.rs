@@ -27,21 +27,21 @@ pub enum State<T> {
 }
 
 impl<T> Fact<T> {
-    pub fn new(node: &SpecValue<'_>, state: State<T>) -> Self {
+    pub fn new(node: &SpecValue, state: State<T>) -> Self {
         Self { state, at: node.pointer().clone(), caveat: None }
     }
 
-    pub fn unknown(node: &SpecValue<'_>) -> Self {
+    pub fn unknown(node: &SpecValue) -> Self {
         Self::new(node, State::Unknown)
     }
 
     /// What follows from the node, whether that is written or left out.
-    pub fn given(node: &SpecValue<'_>, value: T) -> Self {
+    pub fn given(node: &SpecValue, value: T) -> Self {
         Self::new(node, if node.is_absent() { State::Defaulted(value) } else { State::Known(value) })
     }
 
     /// Reads an argument or else its default. As for the providers, empty text is no value.
-    pub fn read(node: &SpecValue<'_>, parse: impl FnOnce(&Value) -> Option<T>) -> Self {
+    pub fn read(node: &SpecValue, parse: impl FnOnce(&Value) -> Option<T>) -> Self {
         let state = match (node.expression(), node.value().filter(|value| *value != "")) {
             (Some(source), _) => Expr::parse(source).map_or(State::Unknown, |expr| State::Expression(expr.text)),
             (None, Some(value)) => parse(value).map_or(State::Unknown, State::Known),
@@ -89,12 +89,12 @@ fn default_of<'a>(node: &SpecValue<'a>) -> Option<&'a Value> {
 }
 
 impl Fact<String> {
-    pub fn text(node: &SpecValue<'_>) -> Self {
+    pub fn text(node: &SpecValue) -> Self {
         Self::read(node, |value| value.as_str().map(Into::into))
     }
 
     /// A fact for each element of a list or of its default. A list that cannot be told is one such fact.
-    pub fn texts(list: &SpecValue<'_>) -> Vec<Self> {
+    pub fn texts(list: &SpecValue) -> Vec<Self> {
         if list.is_unknown() {
             return vec![Self::unknown(list)];
         }
@@ -108,7 +108,7 @@ impl Fact<String> {
 
 impl Fact<u64> {
     /// A number that is 0 while it is unset and has no default.
-    pub fn count(node: &SpecValue<'_>) -> Self {
+    pub fn count(node: &SpecValue) -> Self {
         if node.is_absent() && default_of(node).is_none() {
             Self::given(node, 0)
         } else {
@@ -117,7 +117,7 @@ impl Fact<u64> {
     }
 
     /// A number for which the provider takes 0 as unset.
-    pub fn amount(node: &SpecValue<'_>) -> Self {
+    pub fn amount(node: &SpecValue) -> Self {
         if node.value().is_some_and(is_zero) {
             Self::new(node, default_of(node).and_then(Value::as_u64).map_or(State::Unknown, State::Defaulted))
         } else {
@@ -128,7 +128,7 @@ impl Fact<u64> {
 
 impl Fact<bool> {
     /// A switch that is off while it is unset and has no default.
-    pub fn flag(node: &SpecValue<'_>) -> Self {
+    pub fn flag(node: &SpecValue) -> Self {
         if node.is_absent() && default_of(node).is_none() {
             Self::given(node, false)
         } else {
@@ -137,7 +137,7 @@ impl Fact<bool> {
     }
 
     /// Whether a choice is `wanted`. Of a value that is not on the list, as a waiver lets through, it cannot be told.
-    pub fn is(node: &SpecValue<'_>, wanted: &str) -> Self {
+    pub fn is(node: &SpecValue, wanted: &str) -> Self {
         let listed = |value: &Value| node.argument().choices().contains(value).then(|| value == wanted);
         Self::read(node, listed)
     }

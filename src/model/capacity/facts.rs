@@ -33,7 +33,7 @@ pub struct PoolFacts {
 
 impl PoolFacts {
     /// What a kind's reading starts from: a Linux pool of which nothing else can be told.
-    pub fn unknown(spec: &SpecValue<'_>) -> Self {
+    pub fn unknown(spec: &SpecValue) -> Self {
         Self {
             name: Fact::unknown(spec),
             cluster: Fact::unknown(spec),
@@ -110,20 +110,20 @@ pub struct Entries {
 }
 
 impl Entries {
-    pub fn unknown(node: &SpecValue<'_>) -> Self {
+    pub fn unknown(node: &SpecValue) -> Self {
         Self { whole: Fact::unknown(node), items: Vec::new(), is_map: false, spelling: str::to_owned }
     }
 
-    pub fn of_map(map: &SpecValue<'_>) -> Self {
+    pub fn of_map(map: &SpecValue) -> Self {
         let whole = if map.is_unknown() { Fact::read(map, |_| None) } else { Fact::given(map, ()) };
         let items = map.entries().into_iter().map(|(key, value)| (key.into(), entry_value(&value))).collect();
         Self { whole, items, is_map: true, ..Self::unknown(map) }
     }
 
     /// From blocks that each have the argument `key` and a `value`.
-    pub fn of_blocks(list: &SpecValue<'_>, key: &str) -> Self {
+    pub fn of_blocks(list: &SpecValue, key: &str) -> Self {
         let blocks = list.items();
-        let entry = |block: &SpecValue<'_>| {
+        let entry = |block: &SpecValue| {
             let value = Fact { at: block.pointer().clone(), ..entry_value(&block.get("value")) };
             Some((block.get(key).text()?.to_owned(), value))
         };
@@ -143,7 +143,7 @@ impl Entries {
 }
 
 /// Here empty text is a value.
-fn entry_value(node: &SpecValue<'_>) -> Fact<String> {
+fn entry_value(node: &SpecValue) -> Fact<String> {
     node.text().map_or_else(|| Fact::text(node), |text| Fact::given(node, text.into()))
 }
 
@@ -157,8 +157,8 @@ pub struct Taint {
 
 impl Taint {
     /// From blocks with `key`, `value` and `effect`.
-    pub fn of_blocks(list: &SpecValue<'_>) -> Vec<Fact<Self>> {
-        let taint = |block: &SpecValue<'_>| {
+    pub fn of_blocks(list: &SpecValue) -> Vec<Fact<Self>> {
+        let taint = |block: &SpecValue| {
             let effect = TaintEffect::parse(block.get("effect").text()?)?;
             let value = block.get("value").written().cloned().unwrap_or_else(|| "".into());
             Some(Self { key: block.get("key").written()?.clone(), value, effect })

@@ -11,9 +11,9 @@ use crate::model::{Machine, SpecValue, Writer};
 
 /// What a kind provides.
 pub struct Capacity {
-    pub read: fn(&SpecValue<'_>) -> PoolFacts,
+    pub read: fn(&SpecValue) -> PoolFacts,
     /// Only for a kind that pools convert to and from.
-    pub write: Option<fn(&PoolFacts, &mut Writer<'_>)>,
+    pub write: Option<fn(&PoolFacts, &mut Writer)>,
     pub machines: Machines,
     /// Labels and taints under these domains mean something only to this kind's cloud.
     pub domains: &'static [&'static str],

@@ -83,7 +83,7 @@ impl Pool {
         format!("{}{}.{}", if self.kind.is_data_source() { "data." } else { "" }, self.kind.name, self.name)
     }
 
-    pub fn is(&self, target: &Target<'_>) -> bool {
+    pub fn is(&self, target: &Target) -> bool {
         (target.name, target.kind, target.is_data_source) == (&self.name, self.kind.name, self.kind.is_data_source())
     }
 

@@ -52,7 +52,7 @@ impl TryFrom<String> for Type {
 }
 
 impl fmt::Display for Type {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let element = match self.element {
             Element::String => "string",
             Element::Number => "number",

@@ -107,7 +107,7 @@ fn spills_password(url: &str) -> bool {
 }
 
 impl fmt::Display for Location {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Sqlite(path) => write!(formatter, "SQLite file {}", path.display()),
             Self::Postgres(options) => write!(formatter, "Postgres at {}:{}", options.get_host(), options.get_port()),

@@ -27,7 +27,7 @@ pub struct HealthProbe {
 
 impl std::fmt::Debug for HealthProbe {
     /// Leaves out the options, which hold the password.
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.debug_struct("HealthProbe").finish_non_exhaustive()
     }
 }

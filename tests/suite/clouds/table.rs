@@ -18,7 +18,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use poolsmith::engine::impact::{self, Action, Impact};
+use poolsmith::CATALOG;
+use poolsmith::engine::impact;
+use poolsmith::engine::impact::{Action, Impact};
 use poolsmith::model::{Effect, Finding, Machine};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
@@ -134,7 +136,7 @@ pub fn findings(pool: &Value) -> Vec<Finding> {
 }
 
 pub fn compare(from: &Value, to: &Value) -> Impact {
-    impact::compare_pools(pools::read(from), pools::read(to))
+    impact::compare_pools(pools::read(from), pools::read(to), &CATALOG)
 }
 
 pub fn verdict(findings: &[Finding]) -> String {

@@ -23,7 +23,7 @@ impl ResourceType {
 }
 
 impl fmt::Display for ResourceType {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "/subscriptions/ID/resourceGroups/GROUP/providers/{}", self.0)
     }
 }

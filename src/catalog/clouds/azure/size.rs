@@ -180,7 +180,7 @@ impl<'a> Size<'a> {
 }
 
 impl fmt::Display for Size<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(self.name)
     }
 }

@@ -35,7 +35,7 @@ pub fn short_name(link: &str) -> &str {
 }
 
 /// Whether the provider takes the new name or link for the old one. A link may be cut to a name, but not the reverse.
-pub fn names_the_same(edit: &ArgumentEdit<'_>) -> bool {
+pub fn names_the_same(edit: &ArgumentEdit) -> bool {
     edit.from.text().zip(edit.to.text()).is_some_and(|(old, new)| {
         let [old_path, new_path] = [old, new].map(|link| link.split_once("projects/").map(|(_, path)| path));
         short_name(old) == new || (old_path.is_some() && old_path == new_path)

@@ -13,7 +13,7 @@ pub fn charge_type<'a>(machines: &SpecValue<'a>) -> Option<&'a str> {
 }
 
 /// Reports those of `names` that are given although the charge type is none of `users`.
-pub fn report_unsent(machines: &SpecValue<'_>, names: [&str; 2], users: &[&str], report: &mut Reporter<'_>) {
+pub fn report_unsent(machines: &SpecValue, names: [&str; 2], users: &[&str], report: &mut Reporter) {
     let Some(charge) = charge_type(machines).filter(|charge| !users.contains(charge)) else { return };
     for node in names.map(|name| machines.get(name)).iter().filter(|node| node.is_filled()) {
         let message = format!(

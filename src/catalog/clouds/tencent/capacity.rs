@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use crate::catalog::clouds::tencent::machines;
 use crate::model::{Capacity, Entries, Fact, Machines, PoolFacts, SpecValue, Taint, Writer};
 
-pub const fn hooks(read: fn(&SpecValue<'_>) -> PoolFacts, write: fn(&PoolFacts, &mut Writer<'_>)) -> Capacity {
+pub const fn hooks(read: fn(&SpecValue) -> PoolFacts, write: fn(&PoolFacts, &mut Writer)) -> Capacity {
     let machines = Machines::open(machines::lookup, || machines::catalog().collect());
     Capacity { read, write: Some(write), machines, domains: &["cloud.tencent.com"] }
 }
 
 /// `launch` is `worker_config` or `auto_scaling_config`.
-pub fn read(spec: &SpecValue<'_>, launch: &SpecValue<'_>) -> PoolFacts {
+pub fn read(spec: &SpecValue, launch: &SpecValue) -> PoolFacts {
     let charge = launch.get("instance_charge_type");
     let is_by_the_hour = charge.text().is_none_or(|charge| matches!(charge, "" | "SPOTPAID" | "POSTPAID_BY_HOUR"));
     PoolFacts {
@@ -28,7 +28,7 @@ pub fn read(spec: &SpecValue<'_>, launch: &SpecValue<'_>) -> PoolFacts {
 }
 
 /// `launch` names that block, and `pods` the argument for the pod limit.
-pub fn write(from: &PoolFacts, to: &mut Writer<'_>, launch: &str, pods: &str) {
+pub fn write(from: &PoolFacts, to: &mut Writer, launch: &str, pods: &str) {
     to.ask("cluster_id", "tke_cluster_id");
     let key = to.variable("tke_key_id");
     to.set(&format!("{launch}.key_ids"), vec![key]);

@@ -47,10 +47,10 @@ enum Api {
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{R:([0-9]+)(?:,F:[0-8])?\}|\{IP\}").expect("a valid pattern"));
 
-fn check(node: &SpecValue<'_>, api: Api, report: &mut Reporter<'_>) {
+fn check(node: &SpecValue, api: Api, report: &mut Reporter) {
     let Some(text) = node.text() else { return };
-    let shortest = PLACEHOLDER
-        .replace_all(text, |found: &Captures<'_>| found.get(1).map_or("10.0.0.1", |n| n.as_str()).to_owned());
+    let shortest =
+        PLACEHOLDER.replace_all(text, |found: &Captures| found.get(1).map_or("10.0.0.1", |n| n.as_str()).to_owned());
     let about = |complaint: &str| format!("The host name {} {complaint}.", quoted(text));
     if let Some(fault) = fault(&shortest, api) {
         report.at(node, about(&fault));

@@ -65,8 +65,7 @@ fn gpu_keys(Context { value: gpu, .. }: &Context, report: &mut Reporter) {
     const RELEASE: &[&str] = &["name", "version"];
     for (name, keys) in [("driver", RELEASE), ("cuda", RELEASE), ("cudnn", RELEASE), ("custom_driver", &["address"])] {
         let map = gpu.get(name);
-        let is_blank =
-            |entry: SpecValue<'_>| entry.is_absent() || entry.text().is_some_and(|text| text.trim().is_empty());
+        let is_blank = |entry: SpecValue| entry.is_absent() || entry.text().is_some_and(|text| text.trim().is_empty());
         let lacking: Vec<_> = keys.iter().filter(|key| is_blank(map.entry(key))).collect();
         if map.is_filled() && !lacking.is_empty() {
             report.at(&map, format!("{name} needs a value for {}.", all_of(lacking)));

@@ -19,13 +19,13 @@ pub const CAPACITY: Capacity = Capacity {
 
 const IN_TEMPLATE: &str = "The launch template decides it.";
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let template = spec.get("launch_template");
     let [min, max, start] =
         ["min_size", "max_size", "desired_size"].map(|name| Fact::count(&spec.get("scaling_config").get(name)));
     let (types, image, capacity) = (spec.get("instance_types"), spec.get("ami_type"), spec.get("capacity_type"));
     // A template may name the type and the image, so their defaults hold only without one.
-    let is_left_to_template = |node: &SpecValue<'_>| !template.is_absent() && node.is_zero();
+    let is_left_to_template = |node: &SpecValue| !template.is_absent() && node.is_zero();
     let image = if is_left_to_template(&image) { Fact::unknown(&image) } else { Fact::text(&image) };
     let architecture = image.known().and_then(|image| {
         [("ARM_64", Architecture::Arm), ("x86_64", Architecture::X86)]
@@ -65,7 +65,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     to.ask("cluster_name", "eks_cluster_name");
     to.ask("node_role_arn", "eks_node_role_arn");
     to.ask("subnet_ids", "eks_subnet_ids");

@@ -90,10 +90,10 @@ fn evicting_taints(edit: &Context, report: &mut Reporter) {
     if !edit.is_update() || edit.change("taint").is_none() {
         return;
     }
-    let evicting = |spec: &SpecValue<'_>| {
+    let evicting = |spec: &SpecValue| {
         let taints = spec.get("taint").items().into_iter();
         let taints = taints.enumerate().filter(|(_, taint)| taint.get("effect").text() == Some("NO_EXECUTE"));
-        let part = |taint: &SpecValue<'_>, name| taint.get(name).written().filter(|part| *part != "").cloned();
+        let part = |taint: &SpecValue, name| taint.get(name).written().filter(|part| *part != "").cloned();
         taints.map(|(index, taint)| (index, [part(&taint, "key"), part(&taint, "value")])).collect::<Vec<_>>()
     };
     let old: HashSet<_> = evicting(&edit.before).into_iter().map(|(_, pair)| pair).collect();

@@ -16,7 +16,7 @@ pub const CAPACITY: Capacity = Capacity {
     domains: &["kubernetes.azure.com"],
 };
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let machine = spec.get("vm_size");
     let cluster = Fact::text(&spec.get("kubernetes_cluster_id"));
     PoolFacts {
@@ -38,7 +38,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn size(spec: &SpecValue<'_>) -> Size {
+fn size(spec: &SpecValue) -> Size {
     let (switch, count) = (spec.get("auto_scaling_enabled"), spec.get("node_count"));
     let autoscaled = Fact::flag(&switch);
     let size = match autoscaled.known() {
@@ -58,7 +58,7 @@ fn taint(text: &Value) -> Option<Taint> {
     Some(Taint { key: key.into(), value: value.into(), effect: TaintEffect::parse(effect)? })
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     to.ask("kubernetes_cluster_id", "aks_cluster_id");
     to.ask("vnet_subnet_id", "aks_subnet_id");
     let is_windows = to.wants(&from.windows);

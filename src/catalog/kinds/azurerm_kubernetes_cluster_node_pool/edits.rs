@@ -103,7 +103,7 @@ fn spot_replaced(edit: &Context, report: &mut Reporter) {
     }
 }
 
-fn ignores(edit: &Context<'_>, argument: &str) -> bool {
+fn ignores(edit: &Context, argument: &str) -> bool {
     match edit.pool.ignored() {
         IgnoreChanges::Listed(paths) => paths.iter().any(|path| path == argument),
         _ => true,

@@ -14,7 +14,7 @@ const TWINS: [[&str; 2]; 2] = [
     ["linux_os_config.transparent_huge_page_enabled", "linux_os_config.transparent_huge_page"],
 ];
 
-pub fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
+pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     match edit.path {
         "os_sku" => Some(image_change(edit)),
         // An expression may come to 0 or null, which removes it.
@@ -28,7 +28,7 @@ pub fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
 }
 
 /// What the running pool has for an argument that its spec left out, in whole or in part.
-fn filled_in(edit: &ArgumentEdit<'_>) -> Option<Value> {
+fn filled_in(edit: &ArgumentEdit) -> Option<Value> {
     let is_spot = is(edit.before, "priority", "Spot");
     let is_regular = is(edit.before, "priority", "Regular");
     match edit.path {
@@ -50,7 +50,7 @@ fn filled_in(edit: &ArgumentEdit<'_>) -> Option<Value> {
     }
 }
 
-fn image_change(edit: &ArgumentEdit<'_>) -> Effect {
+fn image_change(edit: &ArgumentEdit) -> Effect {
     let os_type = edit.before.get("os_type").or_default().text();
     let chosen = os_type.map(|os_type| if os_type == "Windows" { "Windows2022" } else { "Ubuntu" });
     let from = if edit.from.is_absent() { chosen } else { edit.from.text() };

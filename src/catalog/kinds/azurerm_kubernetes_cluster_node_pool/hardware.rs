@@ -13,7 +13,7 @@ fn size<'a>(spec: &SpecValue<'a>) -> Option<Size<'a>> {
     Size::parse(spec.get("vm_size").text()?)
 }
 
-fn is_ephemeral(spec: &SpecValue<'_>) -> bool {
+fn is_ephemeral(spec: &SpecValue) -> bool {
     is(spec, "os_disk_type", "Ephemeral")
 }
 

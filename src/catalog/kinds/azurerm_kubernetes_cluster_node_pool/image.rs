@@ -15,12 +15,12 @@ fn is_version(text: &str) -> bool {
 }
 
 /// The N of Kubernetes 1.N.
-fn minor_version(spec: &SpecValue<'_>) -> Option<u32> {
+fn minor_version(spec: &SpecValue) -> Option<u32> {
     KubernetesVersion::parse(spec.get("orchestrator_version").text().filter(|text| is_version(text))?)?.minor_of_1()
 }
 
 /// The release that an `os_sku` stands for. One without a number follows the Kubernetes version.
-pub fn release<'a>(sku: &'a str, spec: &SpecValue<'_>) -> &'a str {
+pub fn release<'a>(sku: &'a str, spec: &SpecValue) -> &'a str {
     match (sku, minor_version(spec)) {
         ("Ubuntu", Some(25..=34)) => "Ubuntu2204",
         ("Ubuntu", Some(35..=38)) => "Ubuntu2404",

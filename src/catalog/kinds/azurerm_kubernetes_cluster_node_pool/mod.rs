@@ -41,16 +41,16 @@ const PROVIDER_SOURCE: &str = "hashicorp/terraform-provider-azurerm 4.74.0: kube
 const API_SOURCE: &str = "The AKS API's agent pool model, in azure-mgmt-containerservice 41.9.0";
 
 /// Whether an argument is known to have this value, written out or by default.
-fn is(spec: &SpecValue<'_>, path: &str, value: &str) -> bool {
+fn is(spec: &SpecValue, path: &str, value: &str) -> bool {
     spec.get(path).or_default().text() == Some(value)
 }
 
 /// A number as the provider reads it, which is 0 if absent.
-fn int_or_zero(number: &SpecValue<'_>) -> Option<i64> {
+fn int_or_zero(number: &SpecValue) -> Option<i64> {
     if number.is_absent() { Some(0) } else { number.int() }
 }
 
 /// Absent, or with nothing in it, which the provider takes for the same.
-fn is_empty_block(block: &SpecValue<'_>) -> bool {
+fn is_empty_block(block: &SpecValue) -> bool {
     !block.is_unknown() && block.children().next().is_none()
 }

@@ -43,7 +43,7 @@ fn windows_length(Context { spec, .. }: &Context, report: &mut Reporter) {
 }
 
 /// False for a name that is too long for any pool, which has its own finding.
-fn is_too_long_for_windows(spec: &SpecValue<'_>, name: &str) -> bool {
+fn is_too_long_for_windows(spec: &SpecValue, name: &str) -> bool {
     is(spec, "os_type", "Windows") && (LONGEST_ON_WINDOWS + 1..=LONGEST).contains(&name.len())
 }
 
@@ -66,7 +66,7 @@ fn stand_in(Context { spec, .. }: &Context, report: &mut Reporter) {
 }
 
 /// Why a rebuild would go wrong with the stand-in name that the spec has.
-pub fn stand_in_fault(spec: &SpecValue<'_>) -> Option<String> {
+pub fn stand_in_fault(spec: &SpecValue) -> Option<String> {
     let stand_in = spec.get("temporary_name_for_rotation");
     if stand_in.written().filter(|written| !written.is_null())? == spec.get("name").written()? {
         return Some("The stand-in has the pool's own name, so a rebuild deletes the pool for good. Rename it.".into());
@@ -76,7 +76,7 @@ pub fn stand_in_fault(spec: &SpecValue<'_>) -> Option<String> {
 }
 
 /// A name for the stand-in that is valid and is not the pool's own.
-pub fn stand_in_name(spec: &SpecValue<'_>) -> String {
+pub fn stand_in_name(spec: &SpecValue) -> String {
     let longest = if is(spec, "os_type", "Linux") { LONGEST } else { LONGEST_ON_WINDOWS };
     let name = spec.get("name").text().unwrap_or("rot");
     // Siblings mostly differ at the end of their names, so that is the part to keep.

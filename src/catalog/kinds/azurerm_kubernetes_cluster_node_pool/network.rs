@@ -121,8 +121,7 @@ const ONE_NETWORK: Rule = Rule {
 };
 
 fn one_network(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let network =
-        |subnet: &SpecValue<'_>| Some(SUBNET.respell(subnet.text()?)?.rsplit_once("/subnets/")?.0.to_lowercase());
+    let network = |subnet: &SpecValue| Some(SUBNET.respell(subnet.text()?)?.rsplit_once("/subnets/")?.0.to_lowercase());
     let pods = spec.get("pod_subnet_id");
     if network(&pods).zip(network(&spec.get("vnet_subnet_id"))).is_some_and(|(pods, nodes)| pods != nodes) {
         report.at(&pods, "pod_subnet_id is in another virtual network than vnet_subnet_id. Use two subnets of one.");

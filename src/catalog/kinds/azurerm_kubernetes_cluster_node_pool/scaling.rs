@@ -8,12 +8,12 @@ pub const RULES: &[&Rule] = &[&BOUNDS, &BOUNDS_NEED_AUTOSCALING, &FIGHTS_AUTOSCA
 
 const PODS_SOURCE: &str = "MicrosoftDocs/azure-aks-docs: concepts-network-ip-address-planning.md";
 
-pub fn autoscales(spec: &SpecValue<'_>) -> bool {
+pub fn autoscales(spec: &SpecValue) -> bool {
     spec.get("auto_scaling_enabled").flag() == Some(true)
 }
 
 /// The number of nodes that the provider asks for when it creates the pool.
-pub fn starting_count(spec: &SpecValue<'_>) -> Option<i64> {
+pub fn starting_count(spec: &SpecValue) -> Option<i64> {
     match int_or_zero(&spec.get("node_count"))? {
         0 if autoscales(spec) => int_or_zero(&spec.get("min_count")),
         0 if spec.get("auto_scaling_enabled").is_unknown() => None,

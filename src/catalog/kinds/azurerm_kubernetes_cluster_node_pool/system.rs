@@ -9,7 +9,7 @@ use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&SORT, &COUNT, &TAINTS, &SIZE, &UPGRADE];
 
-fn is_system(spec: &SpecValue<'_>) -> bool {
+fn is_system(spec: &SpecValue) -> bool {
     is(spec, "mode", "System")
 }
 
@@ -63,8 +63,7 @@ fn taints(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !is_system(spec) || is(spec, "priority", "Spot") {
         return;
     }
-    let repels =
-        |taint: Taint<'_>| taint.key != "CriticalAddonsOnly" && matches!(taint.effect, "NoSchedule" | "NoExecute");
+    let repels = |taint: Taint| taint.key != "CriticalAddonsOnly" && matches!(taint.effect, "NoSchedule" | "NoExecute");
     for (text, place) in spec.get("node_taints").texts() {
         if Taint::split(text).is_some_and(repels) {
             let message = format!(

@@ -10,7 +10,7 @@ pub const RULES: &[&Rule] = &[&IMAGE_GC, &UNSAFE_SYSCTL, &SWAP, &LOCAL_PORTS];
 const SOURCE: &str = "MicrosoftDocs/azure-aks-docs: custom-node-configuration-reference.md";
 
 /// The provider does not send a 0.
-fn in_order(block: &SpecValue<'_>, [lower, upper]: [&str; 2], report: &mut Reporter<'_>) {
+fn in_order(block: &SpecValue, [lower, upper]: [&str; 2], report: &mut Reporter) {
     if let (Some(low), Some(high @ 1..)) = (block.get(lower).int(), block.get(upper).int())
         && low > high
     {

@@ -24,7 +24,7 @@ pub fn catalog() -> Vec<(String, Machine)> {
     sizes.map(|size| format!("Standard_{size}")).map(|name| (name.clone(), machines::lookup(&name))).collect()
 }
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let [min, max] = ["min_node_count", "max_node_count"].map(|name| Fact::count(&spec.get("autoscaling").get(name)));
     PoolFacts {
         name: Fact::text(&spec.get("name")),
@@ -41,7 +41,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     to.ask("cluster", "gke_azure_cluster");
     to.ask("location", "gke_azure_location");
     to.ask("version", "gke_azure_version");

@@ -18,7 +18,7 @@ pub static KIND: Kind = crate::kind!(
     }
 );
 
-fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
+fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     (matches!(edit.path, "cluster" | "project") && names::names_the_same(edit)).then_some(Effect::None)
 }
 

@@ -23,7 +23,7 @@ const USUAL_ZONES: u64 = 3;
 const MOST_ZONES: u64 = 4;
 const ARM_TAINT: &str = "kubernetes.io/arch=arm64:NoSchedule";
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let config = spec.get("node_config");
     let (private, image) = (spec.get("network_config.enable_private_nodes"), config.get("image_type"));
     let boot_disk = config.get("boot_disk.size_gb");
@@ -49,7 +49,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn spot(config: &SpecValue<'_>) -> Fact<bool> {
+fn spot(config: &SpecValue) -> Fact<bool> {
     let [spot, preemptible] = ["spot", "preemptible"].map(|name| Fact::flag(&config.get(name)));
     if spot.holds() || preemptible.known() == Some(&false) {
         return spot;
@@ -58,8 +58,8 @@ fn spot(config: &SpecValue<'_>) -> Fact<bool> {
     preemptible.noting_if(is_preemptible, "Preemptible machines count as spot machines.")
 }
 
-fn gpus(accelerators: &SpecValue<'_>) -> Fact<u64> {
-    let add = |sum: u64, block: &SpecValue<'_>| sum.checked_add(block.get("count").value()?.as_u64()?);
+fn gpus(accelerators: &SpecValue) -> Fact<u64> {
+    let add = |sum: u64, block: &SpecValue| sum.checked_add(block.get("count").value()?.as_u64()?);
     match accelerators.items().iter().try_fold(0, add).filter(|_| !accelerators.is_unknown()) {
         Some(count) => {
             Fact::given(accelerators, count).noting_if(accelerators.is_filled(), "Only the number of GPUs is kept.")
@@ -68,7 +68,7 @@ fn gpus(accelerators: &SpecValue<'_>) -> Fact<u64> {
     }
 }
 
-fn size(spec: &SpecValue<'_>) -> Size {
+fn size(spec: &SpecValue) -> Size {
     let (scaling, zones) = (spec.get("autoscaling"), zones(spec));
     let (count, initial) = (spec.get("node_count"), spec.get("initial_node_count"));
     let start = if count.is_zero() && !initial.is_zero() { initial } else { count };
@@ -92,7 +92,7 @@ fn size(spec: &SpecValue<'_>) -> Size {
     Size { most_at_start, ..Size::between(min, max, start) }
 }
 
-fn zones(spec: &SpecValue<'_>) -> Option<u64> {
+fn zones(spec: &SpecValue) -> Option<u64> {
     let listed = spec.get("node_locations");
     if listed.is_zero() {
         return Location::parse(spec.get("location").text()?)?.is_zone.then_some(1);
@@ -101,7 +101,7 @@ fn zones(spec: &SpecValue<'_>) -> Option<u64> {
     Some(distinct.len() as u64)
 }
 
-fn over_zones(each: &SpecValue<'_>, zones: Option<u64>) -> Fact<u64> {
+fn over_zones(each: &SpecValue, zones: Option<u64>) -> Fact<u64> {
     let count = Fact::count(each);
     if zones == Some(1) || count.known() == Some(&0) {
         return count;
@@ -121,7 +121,7 @@ fn over_zones(each: &SpecValue<'_>, zones: Option<u64>) -> Fact<u64> {
     })
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     to.ask("cluster", "gke_cluster");
     to.ask("location", "gke_location");
     to.ask("node_config.service_account", "gke_node_service_account");

@@ -15,7 +15,7 @@ pub const SIZE_PATHS: [&str; 2] = ["node_config.disk_size_gb", "node_config.boot
 const HYPERDISK_SERIES: &[&str] = &["n4", "n4a", "n4d", "c4", "c4a", "c4d"];
 
 /// The type that GKE gives a new pool which names none.
-pub fn default_type(machine: MachineType<'_>) -> Option<&'static str> {
+pub fn default_type(machine: MachineType) -> Option<&'static str> {
     match machine.series {
         series if HYPERDISK_SERIES.contains(&series) => Some("hyperdisk-balanced"),
         "e2" | "n1" | "n2" | "n2d" | "t2a" | "t2d" | "c2" | "c2d" | "c3" | "c3d" | "g2" | "a2" => Some("pd-balanced"),
@@ -24,7 +24,7 @@ pub fn default_type(machine: MachineType<'_>) -> Option<&'static str> {
 }
 
 /// The type to use instead, if the machine cannot boot from this one.
-pub fn substitute(machine: MachineType<'_>, disk_type: &str) -> Option<&'static str> {
+pub fn substitute(machine: MachineType, disk_type: &str) -> Option<&'static str> {
     let is_refused = (HYPERDISK_SERIES.contains(&machine.series) && disk_type.starts_with("pd-"))
         || (matches!(machine.series, "c3" | "c3d") && disk_type == "pd-standard");
     default_type(machine).filter(|_| is_refused)
@@ -112,7 +112,7 @@ const SSD_PATHS: [&str; 5] = [
     "node_config.linux_node_config.swap_config.dedicated_local_ssd_profile.disk_count",
 ];
 
-fn asks_for_ssds(count: &SpecValue<'_>) -> bool {
+fn asks_for_ssds(count: &SpecValue) -> bool {
     count.int().is_some_and(|count| count > 0)
 }
 

@@ -9,7 +9,7 @@ pub const RULES: &[&Rule] =
     &[&COUNT_VS_AUTOSCALER, &INITIAL_NODE_COUNT, &VERSION_VS_AUTO_UPGRADE, &PARTIAL_VERSION, &LEGACY_ENDPOINTS];
 
 /// Whether Terraform compares this top-level argument with the running pool.
-fn is_watched(pool: &Pool, argument: &SpecValue<'_>) -> bool {
+fn is_watched(pool: &Pool, argument: &SpecValue) -> bool {
     matches!(pool.ignored(), IgnoreChanges::Listed(paths) if !paths.iter().any(|path| path == argument.name()))
 }
 

@@ -12,7 +12,7 @@ use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporte
 
 pub const RULES: &[&Rule] = &[&KEPT_DISK_TYPE, &KEPT_GPU, &UNSENT];
 
-pub fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
+pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     if is_overlooked(edit) {
         return Some(Effect::None);
     }
@@ -21,7 +21,7 @@ pub fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
     (is_disk && edit.from.is_absent() && edit.to.is_filled()).then_some(Effect::Cycle)
 }
 
-fn is_overlooked(edit: &ArgumentEdit<'_>) -> bool {
+fn is_overlooked(edit: &ArgumentEdit) -> bool {
     let ArgumentEdit { path, from, to, before, after } = edit;
     let texts = from.clone().or_default().text().zip(to.text());
     match *path {
@@ -58,7 +58,7 @@ fn is_overlooked(edit: &ArgumentEdit<'_>) -> bool {
 }
 
 /// Blocks with a count of 0 never reach the pool, so they may come and go.
-fn keeps_its_gpus(edit: &ArgumentEdit<'_>) -> bool {
+fn keeps_its_gpus(edit: &ArgumentEdit) -> bool {
     fn attached<'a>(spec: &SpecValue<'a>) -> Option<Vec<&'a Value>> {
         let blocks = spec.get(gpus::PATH);
         let kept = blocks.items().into_iter().filter(|block| block.get("count").int() != Some(0));
@@ -74,7 +74,7 @@ fn keeps_its_gpus(edit: &ArgumentEdit<'_>) -> bool {
 }
 
 /// An expression may have a new value although it reads the same.
-fn is_certain(node: &SpecValue<'_>) -> bool {
+fn is_certain(node: &SpecValue) -> bool {
     !node.is_unknown() && node.children().all(|child| is_certain(&child))
 }
 
@@ -87,13 +87,13 @@ fn disk_type<'a>(spec: &SpecValue<'a>) -> Option<&'a str> {
     }
 }
 
-fn disk_size(spec: &SpecValue<'_>) -> Option<i64> {
+fn disk_size(spec: &SpecValue) -> Option<i64> {
     let [older, newer] = disks::SIZE_PATHS.map(|path| spec.get(path));
     if older.is_absent() { newer.or_default().int() } else { older.int() }
 }
 
 /// Whether the only difference between two maps is that keys which GKE adds itself are gone.
-fn drops_only(edit: &ArgumentEdit<'_>, prefix: &str) -> bool {
+fn drops_only(edit: &ArgumentEdit, prefix: &str) -> bool {
     fn entries<'a>(map: &SpecValue<'a>) -> Option<BTreeMap<&'a str, &'a str>> {
         let known = map.entries().into_iter().map(|(key, value)| Some((key, value.text()?)));
         known.collect::<Option<_>>().filter(|_| !map.is_unknown())
@@ -132,7 +132,7 @@ const SCOPE_NAMES: &[(&str, &str)] = &[
     ("userinfo-email", "userinfo.email"),
 ];
 
-fn scopes(list: &SpecValue<'_>) -> Option<BTreeSet<String>> {
+fn scopes(list: &SpecValue) -> Option<BTreeSet<String>> {
     let url = |scope: &str| match SCOPE_NAMES.iter().find(|(name, _)| *name == scope) {
         Some((_, end)) => format!("https://www.googleapis.com/auth/{end}"),
         None => scope.to_owned(),
@@ -140,7 +140,7 @@ fn scopes(list: &SpecValue<'_>) -> Option<BTreeSet<String>> {
     list.items().iter().map(|scope| scope.text().map(url)).collect::<Option<_>>().filter(|_| list.is_set())
 }
 
-fn changes_machine(edit: &Context<'_>) -> bool {
+fn changes_machine(edit: &Context) -> bool {
     edit.is_update() && edit.change("node_config.machine_type").is_some()
 }
 
@@ -155,7 +155,7 @@ const KEPT_DISK_TYPE: Rule = Rule {
 };
 
 fn kept_disk_type(edit: &Context, report: &mut Reporter) {
-    let names_none = |spec: &SpecValue<'_>| disks::TYPE_PATHS.iter().all(|path| spec.get(path).is_zero());
+    let names_none = |spec: &SpecValue| disks::TYPE_PATHS.iter().all(|path| spec.get(path).is_zero());
     if changes_machine(edit)
         && names_none(&edit.spec)
         && let Some((machine, kept)) = machine_type(&edit.spec).zip(disk_type(&edit.before))

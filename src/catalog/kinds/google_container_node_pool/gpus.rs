@@ -46,14 +46,14 @@ impl Model {
             .find(|model| model.name == name || (model.workstation && name.strip_suffix("-vws") == Some(model.name)))
     }
 
-    fn fits(&self, machine: MachineType<'_>) -> bool {
+    fn fits(&self, machine: MachineType) -> bool {
         let class = Some((machine.series, machine.class));
         self.hosts.iter().any(|host| *host == machine.series || host.split_once('-') == class)
     }
 }
 
 /// Whether the GPU is a known model that does not come with the machine.
-pub fn is_misfit(name: &str, machine: MachineType<'_>) -> bool {
+pub fn is_misfit(name: &str, machine: MachineType) -> bool {
     Model::find(name).is_some_and(|model| !model.fits(machine))
 }
 

@@ -40,7 +40,7 @@ fn percent(text: &str) -> Option<f64> {
 }
 
 fn amounts(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
-    let mut expect = |node: SpecValue<'_>, read: fn(&str) -> Option<f64>, range: RangeInclusive<f64>, wanted: &str| {
+    let mut expect = |node: SpecValue, read: fn(&str) -> Option<f64>, range: RangeInclusive<f64>, wanted: &str| {
         let is_wrong = |text: &&str| !text.is_empty() && !read(text).is_some_and(|amount| range.contains(&amount));
         if let Some(text) = node.text().filter(is_wrong) {
             report.at(&node, format!("{} must be {wanted}, not {}.", node.name(), quoted(text)));
@@ -66,7 +66,7 @@ fn amounts(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     }
 }
 
-fn seconds(duration: &SpecValue<'_>) -> Option<f64> {
+fn seconds(duration: &SpecValue) -> Option<f64> {
     go_duration_seconds(duration.text()?)
 }
 
@@ -84,8 +84,7 @@ const GC_ORDER: Rule = Rule {
 fn gc_order(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     let [low, high] =
         ["image_gc_low_threshold_percent", "image_gc_high_threshold_percent"].map(|name| kubelet.get(name));
-    let mark =
-        |node: &SpecValue<'_>| if node.is_zero() { node.argument().implied.as_ref()?.as_i64() } else { node.int() };
+    let mark = |node: &SpecValue| if node.is_zero() { node.argument().implied.as_ref()?.as_i64() } else { node.int() };
     if let (Some(stop @ 10..=85), Some(start @ 10..=85)) = (mark(&low), mark(&high))
         && stop >= start
     {

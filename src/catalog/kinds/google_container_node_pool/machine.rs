@@ -22,7 +22,7 @@ pub fn machine_type<'a>(spec: &SpecValue<'a>) -> Option<MachineType<'a>> {
 }
 
 /// In capitals, as GKE ignores case.
-pub fn image_type(spec: &SpecValue<'_>) -> Option<String> {
+pub fn image_type(spec: &SpecValue) -> Option<String> {
     text_or_default(&spec.get("node_config.image_type")).map(str::to_ascii_uppercase)
 }
 
@@ -60,7 +60,7 @@ const ARM_LIMITS: Rule = Rule {
 struct Feature {
     name: &'static str,
     path: &'static str,
-    is_on: fn(&SpecValue<'_>) -> bool,
+    is_on: fn(&SpecValue) -> bool,
     lacking: &'static [&'static str],
 }
 

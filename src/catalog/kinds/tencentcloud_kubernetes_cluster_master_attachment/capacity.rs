@@ -4,7 +4,7 @@ use crate::model::{Capacity, Entries, Fact, PoolFacts, Size, SpecValue, Taint};
 
 pub const CAPACITY: Capacity = Capacity { read, ..Capacity::NONE };
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let machine = spec.get("instance_id");
     let mut tags = Entries::unknown(&machine);
     tags.whole = of_the_machine(&machine);
@@ -21,6 +21,6 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn of_the_machine<T>(machine: &SpecValue<'_>) -> Fact<T> {
+fn of_the_machine<T>(machine: &SpecValue) -> Fact<T> {
     Fact::unknown(machine).noting("The machine was made elsewhere.")
 }

@@ -5,7 +5,7 @@ use crate::model::{Capacity, Entries, Fact, NameForm, PoolFacts, Size, SpecValue
 
 pub const CAPACITY: Capacity = shared::hooks(read, write);
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let (launch, desired) = (spec.get("auto_scaling_config"), spec.get("desired_capacity"));
     let [min, max] = ["min_size", "max_size"].map(|name| Fact::count(&spec.get(name)));
     let size = Size::between(min, max, (!desired.is_zero()).then(|| Fact::count(&desired)));
@@ -20,7 +20,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     shared::write(from, to, "auto_scaling_config", "node_config.desired_pod_num");
     to.ask("vpc_id", "tke_vpc_id");
     to.ask("subnet_ids", "tke_subnet_ids");

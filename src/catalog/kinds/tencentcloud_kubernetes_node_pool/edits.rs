@@ -8,7 +8,7 @@ pub const RULES: &[&Rule] =
     &[&SIZE_WITH_BOUNDS, &LATER_NODES, &GPU_NOT_SENT, &UNORDERED_GROUPS, &PROTECTED, &MACHINES_KEPT];
 
 /// An image of one's own has no edition, so the provider suppresses that difference.
-pub fn effect(edit: &ArgumentEdit<'_>) -> Option<Effect> {
+pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     let has_own_image = || edit.after.get("node_os").text().is_some_and(|os| os.contains("img-"));
     (edit.path == "node_os_type" && has_own_image()).then_some(Effect::None)
 }
@@ -121,7 +121,7 @@ fn unordered_groups(edit: &Context, report: &mut Reporter) {
     }
 }
 
-fn surely_destroys(edit: &Context<'_>) -> bool {
+fn surely_destroys(edit: &Context) -> bool {
     // A pool that is deleted outright has no changes.
     edit.changes.is_empty() || edit.changes.iter().any(|change| change.effect >= Effect::Destroy && !change.unsure)
 }

@@ -5,7 +5,7 @@ use crate::model::{Capacity, Entries, Fact, PoolFacts, Size, SpecValue, Writer};
 
 pub const CAPACITY: Capacity = shared::hooks(read, write);
 
-fn read(spec: &SpecValue<'_>) -> PoolFacts {
+fn read(spec: &SpecValue) -> PoolFacts {
     let launch = spec.get("worker_config");
     PoolFacts {
         size: Size::fixed(Fact::amount(&launch.get("count"))),
@@ -15,7 +15,7 @@ fn read(spec: &SpecValue<'_>) -> PoolFacts {
     }
 }
 
-fn write(from: &PoolFacts, to: &mut Writer<'_>) {
+fn write(from: &PoolFacts, to: &mut Writer) {
     shared::write(from, to, "worker_config", "desired_pod_num");
     to.ask("worker_config.subnet_id", "tke_subnet_id");
     to.ask("worker_config.availability_zone", "tke_availability_zone");

@@ -8,9 +8,8 @@ mod secrets;
 #[rustfmt::skip]
 mod specs;
 
-use poolsmith::catalog::clouds::Cloud;
-use poolsmith::catalog::kinds;
-use poolsmith::model::Kind;
+use poolsmith::CATALOG;
+use poolsmith::model::{Cloud, Kind};
 
 const WORKERS: &str = "tencentcloud_kubernetes_scale_worker";
 const MASTER: &str = "tencentcloud_kubernetes_cluster_master_attachment";
@@ -18,7 +17,7 @@ const POOL: &str = "tencentcloud_kubernetes_node_pool";
 const LOOKUP: &str = "tencentcloud_kubernetes_cluster_instances";
 
 fn kinds() -> impl Iterator<Item = &'static Kind> {
-    kinds::ALL.iter().copied().filter(|kind| kind.provider.cloud == Cloud::Tencent)
+    CATALOG.kinds.iter().copied().filter(|kind| kind.provider.cloud == Cloud::Tencent)
 }
 
 /// Each kind and path of an argument whose name ends in `suffix`.

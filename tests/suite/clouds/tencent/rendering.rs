@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use poolsmith::CATALOG;
 use poolsmith::engine::check;
 use poolsmith::engine::render::{Options, render};
 use poolsmith::model::{Settings, Stack};
@@ -12,8 +13,12 @@ use crate::clouds::table::Example;
 use crate::support::cases;
 
 pub fn rendered(pool: &Value) -> Value {
-    let stack = Stack::standalone([check::check_alone(pool.clone().into()).into_valid().unwrap()], Settings::default());
-    serde_json::from_str(&render(&stack, Options::default()).unwrap()).unwrap()
+    let stack = Stack::standalone(
+        [check::check_alone(pool.clone().into(), &CATALOG).into_valid().unwrap()],
+        Settings::default(),
+        &CATALOG,
+    );
+    serde_json::from_str(&render(&stack, Options::default(), &CATALOG).unwrap()).unwrap()
 }
 
 struct Shapes(Map<String, Value>);

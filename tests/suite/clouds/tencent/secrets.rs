@@ -1,8 +1,6 @@
 //! A password is only ever a reference, to a variable that nothing else can read.
 
-use poolsmith::engine::check::{check_settings, check_stack};
 use poolsmith::engine::impact::Action;
-use poolsmith::model::Stack;
 use serde_json::{Value, json};
 
 use super::arguments;
@@ -83,10 +81,9 @@ fn the_variable_is_sensitive_and_takes_no_default() {
         let variable = &rendered(&pool)["variable"]["node_password"];
         assert_eq!((&variable["sensitive"], variable.get("default")), (&json!(true), None), "{kind}");
 
-        let settings = check_settings(json!({"variables": {"node_password": {"default": SECRET}}}).into());
-        let report = check_stack(&Stack::standalone([pools::read(&pool)], settings.value.unwrap()));
-        let findings: Vec<_> =
-            report.pools.into_values().chain([report.settings]).flat_map(|report| report.into_findings()).collect();
+        let findings = pools::stack_findings(
+            &json!({"settings": {"variables": {"node_password": {"default": SECRET}}}, "pools": [pool]}),
+        );
         assert!(
             verdict(&findings).contains("secret-exposed") && findings.iter().all(|one| one.is_error()),
             "{findings:?}"
