@@ -5,7 +5,7 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::files::Sort;
+use super::files::FileType;
 use super::findings::Findings;
 use super::output;
 use super::pools::Pools;
@@ -37,14 +37,14 @@ fn kind_parser() -> impl TypedValueParser<Value = &'static Kind> {
 
 impl Convert {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut pools = Pools::read(Sort::Pools.read(self.path.as_slice())?, None)?;
+        let mut pools = Pools::read(FileType::Pools.read(self.path.as_slice())?, None)?;
         if !pools.unreadable.list.is_empty() {
             pools.unreadable.print_aside();
             return Ok(pools.unreadable.exit_code().into());
         }
         ensure!(pools.count() == 1, "convert takes one pool, and the input holds {}", pools.count());
         if pools.settings.is_some() {
-            output::tell("warning: Only the pool is converted, not the stack's settings beside it.");
+            output::print_note("warning: Only the pool is converted, not the stack's settings beside it.");
         }
 
         let result = convert::convert_input(pools.documents.remove(0), self.to, &CATALOG);

@@ -27,12 +27,12 @@ pub fn read_file(path: &Path) -> anyhow::Result<Source> {
 
 /// Which of a folder's files are meant.
 #[derive(Clone, Copy)]
-pub enum Sort {
+pub enum FileType {
     Pools,
     Terraform,
 }
 
-impl Sort {
+impl FileType {
     pub fn includes(self, name: &str) -> bool {
         let ends_in = |name: &str, endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
         match self {
@@ -97,7 +97,7 @@ pub fn module_folder(path: &Path) -> Option<PathBuf> {
     let folder = if path.is_dir() {
         Some(&*path)
     } else {
-        path.parent().filter(|_| Sort::Terraform.includes(&path.to_string_lossy()))
+        path.parent().filter(|_| FileType::Terraform.includes(&path.to_string_lossy()))
     };
     folder?.canonicalize().ok()
 }

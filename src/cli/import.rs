@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::Args;
 
-use super::files::{Sort, module_folder};
+use super::files::{FileType, module_folder};
 use super::findings::Findings;
 use super::output;
 use crate::{CATALOG, terraform};
@@ -29,7 +29,7 @@ impl Import {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let folders: BTreeSet<_> = self.paths.iter().filter_map(|path| module_folder(path)).collect();
         ensure!(folders.len() <= 1, "each folder is a module of its own, so import them one at a time");
-        let (files, mut findings) = (Sort::Terraform.read(&self.paths)?, Findings::default());
+        let (files, mut findings) = (FileType::Terraform.read(&self.paths)?, Findings::default());
         let imported = terraform::import(&files, &CATALOG);
         match &imported {
             Ok(imported) => findings.add_placed(&files, imported.findings.clone(), imported.findings_truncated),

@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
         Err(cause) => Err(cause.into()),
     };
     result.unwrap_or_else(|error| {
-        output::tell(&format!("error: {error:#}"));
+        output::print_note(&format!("error: {error:#}"));
         FAILED.into()
     })
 }

@@ -25,7 +25,7 @@ pub fn print_aside(text: &str) {
 }
 
 /// Says one line on standard error.
-pub fn tell(line: &str) {
+pub fn print_note(line: &str) {
     print_aside(&format!("{}\n", harmless(line)));
 }
 

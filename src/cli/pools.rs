@@ -116,7 +116,8 @@ impl Pools {
         self.origins.iter_mut().zip(&submission.pools).for_each(|(origin, parsed)| origin.name = parsed.name());
         let mut stack = submission.to_stack(&CATALOG);
         stack.settings.layout = layout.unwrap_or(stack.settings.layout);
-        let checked = check(&stack, &StackContext { is_alone: true, ..StackContext::submitted(&submission, &CATALOG) });
+        let checked =
+            check(&stack, &StackContext { is_command: true, ..StackContext::submitted(&submission, &CATALOG) });
 
         let reports: Vec<_> = (0..).map(Some).zip(checked.submitted).chain([(None, checked.settings)]).collect();
         let mut findings = std::mem::take(&mut self.unreadable);

@@ -5,7 +5,7 @@ use anyhow::ensure;
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValue};
 
-use super::files::{Sort, read_file};
+use super::files::{FileType, read_file};
 use super::pools::Pools;
 use super::{REFUSED, choice, output};
 use crate::CATALOG;
@@ -59,7 +59,7 @@ impl Form {
         let file = output.filter(|path| !output::is_standard_stream(path) && (path.is_file() || !path.exists()));
         let mut format = self.format;
         if let Some(name) = file.map(Path::to_string_lossy) {
-            if Sort::Terraform.includes(&name) {
+            if FileType::Terraform.includes(&name) {
                 let (named, syntax) =
                     if name.ends_with(".json") { (Format::Json, "JSON") } else { (Format::Hcl, "HCL") };
                 ensure!(
@@ -67,7 +67,7 @@ impl Form {
                     "Terraform reads {name} as {syntax}. Change the name or --format."
                 );
             } else {
-                output::tell(&format!(
+                output::print_note(&format!(
                     "warning: Terraform will not load {name}, as it ends in neither .tf.json nor .tf."
                 ));
             }
@@ -80,14 +80,14 @@ impl Render {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let options = self.form.options(self.output.as_deref())?;
         let settings = self.settings.as_deref().map(read_file).transpose()?;
-        let mut pools = Pools::read(Sort::Pools.read(&self.paths)?, settings)?;
+        let mut pools = Pools::read(FileType::Pools.read(&self.paths)?, settings)?;
         let (stack, findings) = pools.check(Naming::Optional, options.layout);
         findings.print_aside();
         if findings.errors() > 0 {
             return Ok(findings.exit_code().into());
         }
         if pools.count() == 0 {
-            output::tell(
+            output::print_note(
                 "error: There is no pool to render, and applying an empty file destroys every pool in the state.",
             );
             return Ok(REFUSED.into());
@@ -95,7 +95,7 @@ impl Render {
         match render::render(&stack, options, &CATALOG) {
             Ok(file) => output::save(self.output.as_deref(), file.as_bytes()).map(|()| ExitCode::SUCCESS),
             Err(cause) => {
-                output::tell(&format!("error: {cause}"));
+                output::print_note(&format!("error: {cause}"));
                 Ok(REFUSED.into())
             }
         }

@@ -5,7 +5,7 @@ use anyhow::ensure;
 use clap::Args;
 use indexmap::IndexMap;
 
-use super::files::{self, Sort, read_file};
+use super::files::{self, FileType, read_file};
 use super::findings::{Findings, Format};
 use super::output;
 use super::pools::Pools;
@@ -54,7 +54,7 @@ impl Validate {
     fn check(&self, paths: &[PathBuf], findings: &mut Findings) -> anyhow::Result<usize> {
         let mut files = Vec::new();
         for path in paths {
-            files.extend(sort_of(path)?.read(std::slice::from_ref(path))?);
+            files.extend(file_type_of(path)?.read(std::slice::from_ref(path))?);
         }
         let (module, pools): (Vec<_>, Vec<_>) = files.into_iter().partition(is_terraform);
         ensure!(module.is_empty() || self.settings.is_none(), "--settings is for pools. Import the Terraform first.");
@@ -84,15 +84,15 @@ fn by_module(paths: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
 }
 
 /// A folder is a Terraform module if it can be. The JSON and YAML in one are seldom pools.
-fn sort_of(path: &Path) -> anyhow::Result<Sort> {
-    if !path.is_dir() || Sort::Terraform.list(path)?.is_empty() {
-        return Ok(Sort::Pools);
+fn file_type_of(path: &Path) -> anyhow::Result<FileType> {
+    if !path.is_dir() || FileType::Terraform.list(path)?.is_empty() {
+        return Ok(FileType::Pools);
     }
-    if !Sort::Pools.list(path)?.is_empty() {
+    if !FileType::Pools.list(path)?.is_empty() {
         let folder = path.display();
-        output::tell(&format!(
+        output::print_note(&format!(
             "note: {folder} is read as a Terraform module. To check its JSON or YAML files, name them."
         ));
     }
-    Ok(Sort::Terraform)
+    Ok(FileType::Terraform)
 }

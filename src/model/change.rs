@@ -15,7 +15,7 @@ pub struct Change {
     pub from: Value,
     pub to: Value,
     pub effect: Effect,
-    /// A value cannot be told from the specs, so the plan may turn out milder.
+    /// A value is unknown until Terraform plans, so the plan may turn out milder.
     pub unsure: bool,
     /// Why, where the two values do not show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

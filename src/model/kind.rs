@@ -22,7 +22,7 @@ pub struct Hooks {
     pub rules: &'static [&'static [&'static Rule]],
     /// What changing one argument does, where that depends on the values. `None` leaves it to the schema.
     pub effect: fn(&ArgumentEdit) -> Option<Effect>,
-    /// The kind in cloud-neutral terms, for summaries, guardrails and conversion.
+    /// The kind in the terms that every cloud has, for summaries, guardrails and conversion.
     pub capacity: Capacity,
 }
 
@@ -70,9 +70,9 @@ pub struct KindSchema {
 pub struct Identity {
     /// The argument whose value must be unique in the cluster.
     pub name: String,
-    /// The arguments that together tell the cluster.
+    /// The arguments that together identify the cluster.
     pub cluster: Vec<String>,
-    /// They tell it whatever the provider's account or region.
+    /// They identify it whatever the provider's account or region.
     #[serde(default)]
     pub global: bool,
     /// The argument that names a second pool, which the provider makes and deletes at will.
@@ -128,7 +128,7 @@ impl Kind {
         self.hooks.rules.iter().copied().flatten().copied()
     }
 
-    /// Its own rules, and the shared ones that its description names.
+    /// Its own rules, and the shared ones that its schema names.
     pub fn uses(&self, rule: &Rule) -> bool {
         let arguments = self.spec().descendants().into_iter().chain([self.spec()]);
         let mut named = arguments.flat_map(|argument| &argument.checks).filter_map(|limits| limits.rule.as_deref());

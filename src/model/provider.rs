@@ -21,7 +21,7 @@ pub struct Provider {
     pub source: &'static str,
     /// The constraint for a stack that first uses the provider now. Each revision keeps its own.
     pub constraint: &'static str,
-    /// The plain settings that its block may hold, as a description. One whose `edit` is `replace` moves every pool.
+    /// The plain settings that its block may hold, as a schema. One whose `edit` is `replace` moves every pool.
     pub settings: &'static str,
     /// Blocks that it demands, even empty.
     pub required_blocks: &'static [&'static str],

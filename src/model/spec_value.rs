@@ -1,4 +1,4 @@
-//! How rules read a spec: a place in it, with its description and what is known of its value.
+//! How rules read a spec: a place in it, with its schema and what is known of its value.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use crate::model::{Argument, Element, Nesting, Operation, Type};
 
 /// A place is absent, known, or unknown. Unknown is an expression, a dynamic block, a value of the wrong type, or
 /// anything beneath one. The readers (`text`, `int`, ...) give `None` unless it is known, so a rule written with
-/// them skips what it cannot tell.
+/// them skips what is unknown.
 #[derive(Clone, Debug)]
 pub struct SpecValue<'a> {
     state: State<'a>,

@@ -29,13 +29,14 @@ pub fn fill(
     let paths = kind.spec().descendants().into_iter().map(|argument| argument.path.as_str());
     let is_marked = |path: &&str| instance.sensitive.iter().any(|mark| is_within(mark, path) || is_within(path, mark));
     let marked = paths.filter(is_marked).collect();
-    let mut sieve = Sieve { draft, instance, marked, secret_variables, notes, zeros: Vec::new(), computed: Vec::new() };
-    let spec = sieve.block(attributes, kind.spec(), &Pointer::new("/spec"));
-    sieve.draft.document.value["spec"] = spec.into();
-    sieve.settle();
+    let mut filter =
+        Filter { draft, instance, marked, secret_variables, notes, zeros: Vec::new(), computed: Vec::new() };
+    let spec = filter.block(attributes, kind.spec(), &Pointer::new("/spec"));
+    filter.draft.document.value["spec"] = spec.into();
+    filter.settle();
 }
 
-struct Sieve<'s, 'a> {
+struct Filter<'s, 'a> {
     draft: &'s mut Draft,
     instance: &'s Instance<'a>,
     /// The paths of the arguments that got their value from something sensitive.
@@ -48,7 +49,7 @@ struct Sieve<'s, 'a> {
     computed: Vec<Pointer>,
 }
 
-impl Sieve<'_, '_> {
+impl Filter<'_, '_> {
     fn place(&mut self, pointer: &Pointer, json: Json) -> Location {
         let at = Location { file: self.instance.file, span: json.entry_span() };
         self.draft.places.insert(pointer.clone(), &at);
@@ -173,7 +174,7 @@ impl Sieve<'_, '_> {
 
 fn errors(pool: &Value, catalog: &Catalog) -> Vec<Finding> {
     let findings = check_alone(pool.clone().into(), catalog).report.into_findings();
-    // A choice that is newer than the description is what the pool runs on, and calls for a waiver.
+    // A choice that is newer than the schema is what the pool runs on, and calls for a waiver.
     findings.into_iter().filter(|finding| finding.is_error() && finding.rule != "allowed-value").collect()
 }
 

@@ -1,4 +1,4 @@
-//! Reads the body of a block against its description.
+//! Reads the body of a block against its schema.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -251,7 +251,7 @@ fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
     }
 }
 
-/// For an argument that no description covers: a misspelt secret, a newer one, or an object with one inside.
+/// For an argument that no schema covers: a misspelt secret, a newer one, or an object with one inside.
 fn looks_secret(name: &str, tree: &Expression, block: Option<&Argument>) -> bool {
     let secrets = block.into_iter().flat_map(Argument::inputs).filter(|argument| argument.sensitive);
     let holds_keys = matches!(tree, Expression::Object(_) | Expression::List(_));

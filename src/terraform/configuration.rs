@@ -150,7 +150,7 @@ impl Adoption {
             quoted(to)
         );
         let pool = Some(drafts[*position].name.as_str());
-        notes.leave(notes::finding(&NEEDS_FRAGMENT, pool, &Pointer::new("/terraform"), message), &block.at);
+        notes.add_leftover(notes::finding(&NEEDS_FRAGMENT, pool, &Pointer::new("/terraform"), message), &block.at);
     }
 }
 
@@ -189,7 +189,10 @@ fn note_outside_references(pools: &[(Pool, Places)], notes: &mut Notes) -> bool 
             "The pool reads {} from its old module. Use the fragment layout, and put the rendered file in that module.",
             all_of(names.into_iter().take(NAMED_REFERENCES).chain(more))
         );
-        notes.leave(notes::finding(&NEEDS_FRAGMENT, Some(&pool.name), pointer, message), &places.nearest(pointer));
+        notes.add_leftover(
+            notes::finding(&NEEDS_FRAGMENT, Some(&pool.name), pointer, message),
+            &places.nearest(pointer),
+        );
         any = true;
     }
     any

@@ -28,7 +28,7 @@ use utoipa::ToSchema;
 use self::file::Content;
 pub use self::file::is_terraform;
 use self::module::Module;
-use self::notes::{Leftover, Location, Notes, Purpose};
+use self::notes::{Location, Notes, Purpose};
 use self::rules::NO_POOLS;
 pub use self::rules::{NOT_CARRIED, RULES};
 use self::syntax::{Block, Body, Origin};
@@ -90,7 +90,7 @@ pub fn lint(files: &[Source], catalog: &'static Catalog) -> Result<Linted, Nothi
 pub fn import(files: &[Source], catalog: &'static Catalog) -> Result<Imported, NothingRead> {
     let mut notes = Notes::new(Purpose::Import, catalog);
     let Contents { pools, settings: Settings { variables, providers, .. }, layout } = read(files, &mut notes)?;
-    for Leftover { finding, at } in std::mem::take(&mut notes.leftovers) {
+    for (finding, at) in std::mem::take(&mut notes.leftovers) {
         notes.push(finding, &at);
     }
     let too_deep = notes

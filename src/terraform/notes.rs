@@ -45,18 +45,11 @@ pub enum Purpose {
     Lint,
 }
 
-/// Something that is valid Terraform, and that a stack has no place for.
-#[derive(Debug)]
-pub struct Leftover {
-    pub finding: Finding,
-    pub at: Location,
-}
-
 pub struct Notes {
     pub catalog: &'static Catalog,
     pub purpose: Purpose,
-    /// Only an import has anything to say of these.
-    pub leftovers: Vec<Leftover>,
+    /// Valid Terraform that a stack has no place for. Only an import reports it.
+    pub leftovers: Vec<(Finding, Location)>,
     /// The first place that is nested past the limit.
     pub too_deep: Option<(Location, String)>,
     findings: Vec<(Finding, Location)>,
@@ -126,12 +119,12 @@ impl Notes {
         self.push(skipped, at);
     }
 
-    pub fn leave(&mut self, finding: Finding, at: &Location) {
-        self.leftovers.push(Leftover { finding, at: at.clone() });
+    pub fn add_leftover(&mut self, finding: Finding, at: &Location) {
+        self.leftovers.push((finding, at.clone()));
     }
 
     pub fn leave_behind(&mut self, at: &Location, message: impl Into<String>) {
-        self.leave(finding(&LEFT_BEHIND, None, &Pointer::ROOT, message), at);
+        self.add_leftover(finding(&LEFT_BEHIND, None, &Pointer::ROOT, message), at);
     }
 
     pub fn leave_whole(&mut self, what: &str, at: &Location) {

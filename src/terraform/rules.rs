@@ -53,7 +53,7 @@ pub const NEEDS_FRAGMENT: Rule = Rule {
 pub const UNCERTAIN: Rule = Rule {
     id: "import-uncertain",
     level: Level::Warning,
-    reason: "The files do not tell all that decides the next plan, and import does not guess.",
+    reason: "The files do not hold all that decides the next plan, and import does not guess.",
     remedy: "Add what the message names, and see that the plan shows no change before you apply it.",
     source: "Poolsmith",
     example: Example::Terraform("resource \"aws_eks_node_group\" \"web\" {\n  cluster_name = var.cluster\n}\n"),

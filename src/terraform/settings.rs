@@ -25,14 +25,15 @@ pub fn read<'a>(
     notes: &mut Notes,
 ) -> (Settings, Option<Layout>) {
     let used = pools.iter().map(|(pool, _)| pool.provider()).map(|(provider, alias)| (provider.name, alias)).collect();
-    let mut gatherer = Gatherer { settings: Settings::default(), places: Places::default(), layout: None, used, notes };
-    module.requirements.iter().for_each(|item| gatherer.requirement(item));
-    module.providers.iter().for_each(|block| gatherer.provider(block, resolver));
-    gatherer.undeclared_aliases(pools);
-    gatherer.settings.variables = secret_variables.variables;
-    gatherer.variables(module, pools, &resolver.secrets);
+    let mut settings_reader =
+        SettingsReader { settings: Settings::default(), places: Places::default(), layout: None, used, notes };
+    module.requirements.iter().for_each(|item| settings_reader.requirement(item));
+    module.providers.iter().for_each(|block| settings_reader.provider(block, resolver));
+    settings_reader.undeclared_aliases(pools);
+    settings_reader.settings.variables = secret_variables.variables;
+    settings_reader.variables(module, pools, &resolver.secrets);
 
-    let Gatherer { settings, places, layout, .. } = gatherer;
+    let SettingsReader { settings, places, layout, .. } = settings_reader;
     for finding in read_settings(json!(settings).into(), notes.catalog).report.into_findings() {
         let at = places.nearest(&finding.pointer);
         notes.push(finding, &at);
@@ -40,7 +41,7 @@ pub fn read<'a>(
     (settings, layout)
 }
 
-struct Gatherer<'g> {
+struct SettingsReader<'g> {
     settings: Settings,
     places: Places,
     layout: Option<Layout>,
@@ -62,7 +63,7 @@ fn plain_text(item: &Item) -> Result<String, Cause> {
     Ok(plain(item)?.as_str().ok_or("it takes text")?.into())
 }
 
-impl Gatherer<'_> {
+impl SettingsReader<'_> {
     fn used_provider(&self, name: &str) -> Option<&'static Provider> {
         self.notes
             .catalog
@@ -73,7 +74,7 @@ impl Gatherer<'_> {
     fn needs_fragment(&mut self, at: &Location, cause: &str) {
         self.layout = Some(Layout::Fragment);
         let message = format!("{cause} Use the fragment layout, and keep the provider block in your own files.");
-        self.notes.leave(notes::finding(&NEEDS_FRAGMENT, None, &Pointer::ROOT, message), at);
+        self.notes.add_leftover(notes::finding(&NEEDS_FRAGMENT, None, &Pointer::ROOT, message), at);
     }
 
     fn requirement(&mut self, item: &Item) {
@@ -124,8 +125,8 @@ impl Gatherer<'_> {
         }
         let of_provider = Pointer::new("/providers").key(name);
         let pointer = alias.as_ref().map_or(of_provider.key("config"), |alias| of_provider.key("aliases").key(alias));
-        let description = self.notes.catalog.config_schema(provider);
-        let is_plain = |item: &Item| match description.arguments.get(&item.name) {
+        let schema = self.notes.catalog.config_schema(provider);
+        let is_plain = |item: &Item| match schema.arguments.get(&item.name) {
             Some(argument) if argument.is_block() && argument.arguments.is_empty() => {
                 item.blocks(0).is_ok_and(|blocks| blocks.iter().all(|block| block.items().next().is_none()))
             }
@@ -146,8 +147,8 @@ impl Gatherer<'_> {
         self.places.insert(pointer.clone(), &block.at);
         let (notes, places, secret_variables) = (&mut *self.notes, &mut self.places, &mut SecretVariables::default());
         let mut reader = Reader { resolver, notes, secret_variables, places, pool: None, duplicates: Vec::new() };
-        let config = reader.body(plain.into_iter(), Some(description), &pointer);
-        let uses = find_uses(&config, Some(description), &pointer);
+        let config = reader.body(plain.into_iter(), Some(schema), &pointer);
+        let uses = find_uses(&config, Some(schema), &pointer);
         if let Some(outside) = uses.iter().flat_map(Use::references).find(|reference| !is_built_in(reference)) {
             self.needs_fragment(&block.at, &format!("The provider reads {outside} from its old module."));
         }
@@ -184,7 +185,7 @@ impl Gatherer<'_> {
                 }
             }
         }
-        // A stand-in may have gone with the block that held it.
+        // A secret's variable may have gone with the block that held it.
         self.settings.variables.retain(|name, _| used.contains_key(name));
         for (name, (at, feeds_secret)) in used {
             if let Some(block) = module.variables.get(&name) {
@@ -225,7 +226,7 @@ impl Gatherer<'_> {
                         "A stack's variable has no {}. To keep it, declare var.{name} yourself and use the fragment layout.",
                         quoted(other)
                     );
-                    self.notes.leave(finding(&LEFT_BEHIND, message), &item.at);
+                    self.notes.add_leftover(finding(&LEFT_BEHIND, message), &item.at);
                     Ok(())
                 }
             };
@@ -239,7 +240,7 @@ impl Gatherer<'_> {
             let message = format!(
                 "A stack's variable cannot default to null. Use the fragment layout, and keep var.{name} in your own files."
             );
-            self.notes.leave(notes::finding(&NEEDS_FRAGMENT, None, &pointer, message), &block.at);
+            self.notes.add_leftover(notes::finding(&NEEDS_FRAGMENT, None, &pointer, message), &block.at);
         }
         variable
     }

@@ -21,11 +21,11 @@ pub struct Instance<'a> {
     pub attributes: Option<Json<'a>>,
     /// The dotted paths of the values that Terraform hides.
     pub sensitive: Vec<String>,
-    pub standing: Standing<'a>,
+    pub status: Status<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Standing<'a> {
+pub enum Status<'a> {
     Running,
     Tainted,
     /// Replaced, and waiting to be destroyed.
@@ -103,7 +103,7 @@ impl<'a> Listing<'a> {
             record: resource,
             attributes: None,
             sensitive: Vec::new(),
-            standing: Standing::Running,
+            status: Status::Running,
         })
     }
 
@@ -129,7 +129,7 @@ impl<'a> Listing<'a> {
                 record,
                 attributes: record.get("attributes"),
                 sensitive: list(record, "sensitive_attributes").map(names).collect(),
-                standing: standing(record.get("deposed").is_some(), is_tainted),
+                status: status(record.get("deposed").is_some(), is_tainted),
                 ..shared.clone()
             })
         })
@@ -147,15 +147,15 @@ impl<'a> Listing<'a> {
             let is_idle = list(change, "actions").all(|action| action.source() == "\"no-op\"");
             if change.get("before").is_none() && !is_idle {
                 let (attributes, sensitive) = (change.get("after"), marked_paths(change.get("after_sensitive")));
-                let standing = Standing::Planned(change.get("after_unknown"));
-                self.push(Instance { attributes, sensitive, standing, ..instance })?;
+                let status = Status::Planned(change.get("after_unknown"));
+                self.push(Instance { attributes, sensitive, status, ..instance })?;
             } else if !is_idle || resource.get("previous_address").is_some() {
                 changing.insert(instance.address());
             }
         }
-        for instance in self.instances.iter_mut().filter(|instance| matches!(instance.standing, Standing::Running)) {
+        for instance in self.instances.iter_mut().filter(|instance| matches!(instance.status, Status::Running)) {
             if changing.contains(&instance.address()) {
-                instance.standing = Standing::Changing;
+                instance.status = Status::Changing;
             }
         }
         Ok(())
@@ -171,7 +171,7 @@ impl<'a> Listing<'a> {
             self.push(Instance {
                 attributes: resource.get("values"),
                 sensitive: marked_paths(resource.get("sensitive_values")),
-                standing: standing(resource.get("deposed_key").is_some(), is_tainted),
+                status: status(resource.get("deposed_key").is_some(), is_tainted),
                 ..self.begin(resource, address.clone(), "provider_name")?
             })?;
         }
@@ -179,11 +179,11 @@ impl<'a> Listing<'a> {
     }
 }
 
-fn standing(is_deposed: bool, is_tainted: bool) -> Standing<'static> {
+fn status(is_deposed: bool, is_tainted: bool) -> Status<'static> {
     match (is_deposed, is_tainted) {
-        (true, _) => Standing::Deposed,
-        (_, true) => Standing::Tainted,
-        _ => Standing::Running,
+        (true, _) => Status::Deposed,
+        (_, true) => Status::Tainted,
+        _ => Status::Running,
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::draft::{self, Draft, SecretVariables, has_room, identifier, unused_name};
 use super::notes::{Location, Notes};
 use super::rules::UNCERTAIN;
-use super::snapshot::{Instance, Standing, is_within, marked_paths};
+use super::snapshot::{Instance, Status, is_within, marked_paths};
 use super::{Contents, attributes};
 use crate::base::{Address, Pointer, Step, limits, quoted};
 use crate::model::{Kind, Presence, ProviderSettings, Settings};
@@ -25,14 +25,14 @@ pub fn read(instances: &[Instance], notes: &mut Notes) -> Contents {
         let mut draft = Draft::new(&name, kind, &place(instance));
         attributes::fill(&mut draft, kind, instance, &mut secret_variables, notes);
         choose_provider(&mut draft, kind, instance, &mut providers, notes);
-        note_standing(&draft, kind, instance, notes);
-        if !kind.is_data_source() && !matches!(instance.standing, Standing::Planned(_)) {
+        note_status(&draft, kind, instance, notes);
+        if !kind.is_data_source() && !matches!(instance.status, Status::Planned(_)) {
             adopt(&mut draft, kind, instance, notes);
         }
         drafts.push(draft);
     }
     if let Some((_, first)) = pools.iter().find(|(_, instance)| instance.is_shown) {
-        let message = "`show -json` does not tell a resource's provider alias. If a pool has one, set it, or import the \
+        let message = "`show -json` does not include a resource's provider alias. If a pool has one, set it, or import the \
                        state file.";
         notes.add(&UNCERTAIN, &place(first), message);
     }
@@ -54,7 +54,7 @@ fn select<'i, 'a>(instances: &'i [Instance<'a>], notes: &mut Notes) -> Vec<(&'st
                     notes.leave_whole(&quoted(&instance.resource()), &at);
                 }
             }
-            Some(_) if matches!(instance.standing, Standing::Deposed) => {
+            Some(_) if matches!(instance.status, Status::Deposed) => {
                 let message = format!("{} has an older copy, which the next plan destroys.", quoted(&address));
                 notes.add(&UNCERTAIN, &at, message);
             }
@@ -115,12 +115,12 @@ fn choose_provider(
     }
 }
 
-fn note_standing(draft: &Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {
-    let message = match instance.standing {
-        Standing::Running | Standing::Deposed => return,
-        Standing::Tainted => "The pool is tainted, so the next plan in this state replaces it.",
-        Standing::Changing => "The plan would change or move this pool. It is imported as it runs now.",
-        Standing::Planned(unknown) => {
+fn note_status(draft: &Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {
+    let message = match instance.status {
+        Status::Running | Status::Deposed => return,
+        Status::Tainted => "The pool is tainted, so the next plan in this state replaces it.",
+        Status::Changing => "The plan would change or move this pool. It is imported as it runs now.",
+        Status::Planned(unknown) => {
             let paths = marked_paths(unknown);
             let arguments = kind.spec().descendants().into_iter().filter(|one| one.presence == Presence::Optional);
             let is_unknown = |path: &str| paths.iter().any(|marked| is_within(marked, path));

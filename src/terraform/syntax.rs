@@ -113,7 +113,7 @@ fn members(json: Json<'_>) -> impl Iterator<Item = (String, Json<'_>)> {
 }
 
 impl<'a> Item<'a> {
-    /// Known to be a block without a description.
+    /// Known to be a block without a schema.
     pub fn is_native_block(&self) -> bool {
         matches!(self.content, Written::Native(Content::Block { .. }))
     }

@@ -28,12 +28,15 @@ pub fn is_marker(key: &str) -> bool {
     key == EXPR || key == DYNAMIC
 }
 
+/// Whether the value, or anything in it, passes the test.
+pub fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+    let (entries, items) =
+        (value.as_object().into_iter().flat_map(|map| map.values()), value.as_array().into_iter().flatten());
+    test(value) || entries.chain(items).any(|inner| holds(inner, test))
+}
+
 pub fn holds_marker(value: &Value) -> bool {
-    match value {
-        Value::Object(entries) => entries.iter().any(|(key, inner)| is_marker(key) || holds_marker(inner)),
-        Value::Array(items) => items.iter().any(holds_marker),
-        _ => false,
-    }
+    holds(value, |inner| inner.as_object().is_some_and(|entries| entries.keys().any(|key| is_marker(key))))
 }
 
 pub fn wrap(source: impl Into<String>) -> Value {

@@ -6,18 +6,18 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-use super::{Document, Step, Trail, Unreadable};
+use super::{Document, Progress, Step, Unreadable};
 
 pub fn parse(text: &str) -> Result<Document, Unreadable> {
-    let mut trail = Trail::new(text);
+    let mut progress = Progress::new(text);
     let mut parser = serde_json::Deserializer::from_str(text);
-    match Builder(&mut trail).deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)) {
-        Ok(value) => Ok(Document { value, duplicates: trail.duplicates }),
-        Err(error) => Err(trail.overdraft().unwrap_or_else(|| error.into())),
+    match Builder(&mut progress).deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)) {
+        Ok(value) => Ok(Document { value, duplicates: progress.duplicates }),
+        Err(error) => Err(progress.out_of_memory().unwrap_or_else(|| error.into())),
     }
 }
 
-struct Builder<'a>(&'a mut Trail);
+struct Builder<'a>(&'a mut Progress);
 
 impl<'de> DeserializeSeed<'de> for Builder<'_> {
     type Value = Value;

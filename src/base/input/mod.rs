@@ -111,7 +111,7 @@ pub fn measure(value: &Value) -> (usize, usize) {
 
 /// The way from the root to the value being parsed, kept so that a duplicate key can be pointed at, and the memory
 /// taken so far.
-struct Trail {
+struct Progress {
     steps: Vec<Step>,
     duplicates: Vec<Pointer>,
     spent: usize,
@@ -123,7 +123,7 @@ enum Step {
     Index(usize),
 }
 
-impl Trail {
+impl Progress {
     /// The allowance grows with the text, so that a server can tell from a body's size what it may take.
     fn new(text: &str) -> Self {
         let allowance = text.len().saturating_mul(24).saturating_add(limits::ALIAS_BYTES + limits::POOL_BYTES);
@@ -144,7 +144,7 @@ impl Trail {
     }
 
     /// Why parsing stopped, if it was for memory.
-    fn overdraft(&self) -> Option<Unreadable> {
+    fn out_of_memory(&self) -> Option<Unreadable> {
         (self.spent > self.allowance).then_some(Unreadable::TooLarge(self.allowance))
     }
 

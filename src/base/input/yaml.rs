@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Number, Value};
 use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
-use super::{Document, Step, Trail, Unreadable, measure};
+use super::{Document, Progress, Step, Unreadable, measure};
 use crate::base::limits;
 
 pub fn parse(text: &str) -> Result<Document, Unreadable> {
@@ -21,15 +21,15 @@ pub fn parse(text: &str) -> Result<Document, Unreadable> {
     let mut builder = Builder {
         parser: Parser::new_from_str(text),
         at: Marker::new(0, 1, 0),
-        trail: Trail::new(text),
+        progress: Progress::new(text),
         anchors: HashMap::new(),
         copied_bytes: 0,
     };
     let mut documents = builder.stream().map_err(|cause| {
         let (line, column) = (builder.at.line(), builder.at.col() + 1);
-        builder.trail.overdraft().unwrap_or(Unreadable::Syntax { language: "YAML", cause, line, column })
+        builder.progress.out_of_memory().unwrap_or(Unreadable::Syntax { language: "YAML", cause, line, column })
     })?;
-    let mut duplicates = builder.trail.duplicates;
+    let mut duplicates = builder.progress.duplicates;
     if documents.len() > 1 {
         return Ok(Document { value: documents.into(), duplicates });
     }
@@ -40,7 +40,7 @@ pub fn parse(text: &str) -> Result<Document, Unreadable> {
 struct Builder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     at: Marker,
-    trail: Trail,
+    progress: Progress,
     anchors: HashMap<usize, Value>,
     copied_bytes: usize,
 }
@@ -75,9 +75,9 @@ impl<'a> Builder<'a> {
             if matches!(event, Event::StreamEnd { .. }) {
                 return Ok(documents);
             }
-            self.trail.steps = vec![Step::Index(documents.len())];
+            self.progress.steps = vec![Step::Index(documents.len())];
             let document = self.value(event)?;
-            self.trail.spend(None, &document)?;
+            self.progress.spend(None, &document)?;
             documents.extend(Some(document).filter(|document| !document.is_null()));
         }
     }
@@ -105,23 +105,23 @@ impl<'a> Builder<'a> {
 
     fn sequence(&mut self) -> Result<Value, String> {
         // The first step is the document's own number, which is no nesting.
-        self.trail.check_depth(0)?;
+        self.progress.check_depth(0)?;
         let mut items = Vec::new();
         loop {
             let event = self.next()?;
             if matches!(event, Event::SequenceEnd { .. }) {
                 return Ok(items.into());
             }
-            self.trail.steps.push(Step::Index(items.len()));
+            self.progress.steps.push(Step::Index(items.len()));
             let item = self.value(event)?;
-            self.trail.spend(None, &item)?;
+            self.progress.spend(None, &item)?;
             items.push(item);
-            self.trail.steps.pop();
+            self.progress.steps.pop();
         }
     }
 
     fn mapping(&mut self) -> Result<Value, String> {
-        self.trail.check_depth(0)?;
+        self.progress.check_depth(0)?;
         let (mut object, mut merged) = (Map::new(), Vec::new());
         loop {
             let event = self.next()?;
@@ -130,17 +130,17 @@ impl<'a> Builder<'a> {
             }
             let (key, style) = event.scalar().ok_or("a key that is not text")?;
             let is_merge = key == "<<" && matches!(style, ScalarStyle::Plain { .. });
-            self.trail.steps.push(Step::Key(key.to_owned()));
+            self.progress.steps.push(Step::Key(key.to_owned()));
             let next = self.next()?;
             let value = self.value(next)?;
-            self.trail.spend(Some(key), &value)?;
-            self.trail.steps.pop();
+            self.progress.spend(Some(key), &value)?;
+            self.progress.steps.pop();
             match value {
                 Value::Array(sources) if is_merge => merged.extend(sources),
                 source if is_merge => merged.push(source),
                 value => {
                     if object.insert(key.to_owned(), value).is_some() {
-                        self.trail.note_duplicate(key);
+                        self.progress.note_duplicate(key);
                     }
                 }
             }
@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
         if self.copied_bytes > limits::ALIAS_BYTES {
             return Err(format!("aliases that expand to more than {} MiB", limits::ALIAS_BYTES >> 20));
         }
-        self.trail.check_depth(depth.saturating_sub(1))
+        self.progress.check_depth(depth.saturating_sub(1))
     }
 }
 

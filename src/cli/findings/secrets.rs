@@ -1,4 +1,4 @@
-//! Tells text that may hold a secret, so that it is not shown.
+//! Recognises text that may hold a secret, so that it is not shown.
 //!
 //! Masking the value of `password` would not do: a misspelt or repeated key, a comment, a YAML anchor or a
 //! variable's default can each put it somewhere else. So this goes by the words in the text, and errs towards hiding.

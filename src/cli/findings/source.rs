@@ -23,7 +23,7 @@ pub struct SourceMap<'a> {
 }
 
 impl<'a> SourceMap<'a> {
-    /// For a Terraform file, of which the importer tells what may be shown.
+    /// For a Terraform file, of which the reader of Terraform decides what may be shown.
     pub fn new(file: &'a Source) -> Self {
         let text = file.text.as_str();
         let breaks = text.match_indices(['\n', '\r']).filter(|(offset, _)| !text[*offset..].starts_with("\r\n"));

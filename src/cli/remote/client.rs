@@ -162,10 +162,10 @@ impl Client {
         let mut retries = 0;
         loop {
             let outcome = self.attempt(request, deadline);
-            let (is_passing, was_turned_away) = match &outcome {
+            let (is_transient, was_turned_away) = match &outcome {
                 Ok(reply) if reply.status().is_success() => return Ok(outcome?),
                 Ok(reply) => (matches!(reply.status().as_u16(), 429 | 502..=504), reply.status().as_u16() < 500),
-                Err(cause) => (is_passing(cause), is_before_sending(cause)),
+                Err(cause) => (is_transient(cause), is_before_sending(cause)),
             };
             let backoff = FIRST_PAUSE * (1 << retries.min(5));
             let pause = outcome.as_ref().ok().and_then(retry_after).unwrap_or_default().max(backoff);
@@ -176,10 +176,10 @@ impl Client {
             if !request.is_repeatable && !was_turned_away {
                 return Err(error.context("the write may or may not have been stored"));
             }
-            if !is_passing || retries == self.retries || Instant::now() + pause >= deadline {
+            if !is_transient || retries == self.retries || Instant::now() + pause >= deadline {
                 return Err(error);
             }
-            output::tell(&format!("note: trying again in {pause:?}: {error:#}"));
+            output::print_note(&format!("note: trying again in {pause:?}: {error:#}"));
             std::thread::sleep(pause);
             retries += 1;
         }
@@ -220,7 +220,7 @@ fn retry_after(reply: &Response<Vec<u8>>) -> Option<Duration> {
 }
 
 /// Whether another try could go better. A bad certificate comes as invalid data, and stays bad.
-fn is_passing(cause: &ureq::Error) -> bool {
+fn is_transient(cause: &ureq::Error) -> bool {
     use ureq::Error::{ConnectionFailed, Decompress, HostNotFound, Io, Timeout};
     match cause {
         Io(cause) => cause.kind() != ErrorKind::InvalidData,

@@ -57,11 +57,11 @@ impl ShowImpact {
             }
         };
         if impacts.has_errors() {
-            output::tell("error: This revision is not fit to apply. See its findings.");
+            output::print_note("error: This revision is not fit to apply. See its findings.");
             return Ok(REFUSED.into());
         }
         if self.fail_on_destructive && impacts.is_destructive() {
-            output::tell("error: A running pool would be replaced, rebuilt or destroyed.");
+            output::print_note("error: A running pool would be replaced, rebuilt or destroyed.");
             return Ok(REFUSED.into());
         }
         Ok(ExitCode::SUCCESS)

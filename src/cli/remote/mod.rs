@@ -41,7 +41,7 @@ impl Command {
             let Some(refusal) = error.downcast_ref::<Problem>().filter(|problem| problem.is_refusal()) else {
                 return Err(error);
             };
-            output::tell(&format!("error: {refusal}"));
+            output::print_note(&format!("error: {refusal}"));
             Ok(REFUSED.into())
         })
     }

@@ -56,7 +56,7 @@ impl Pull {
         }
         output::save(Some(&path), reply.body())?;
         if output::is_standard_stream(&path) {
-            output::tell(&format!("Revision {revision}"));
+            output::print_note(&format!("Revision {revision}"));
         } else {
             output::print(format!("{revision}\n"))?;
         }

@@ -9,7 +9,7 @@ use super::client::{Client, Problem, Request};
 use super::summary::{Format, Impacts};
 use super::{Target, stack_of_environment};
 use crate::base::all_of;
-use crate::cli::files::Sort;
+use crate::cli::files::FileType;
 use crate::cli::findings::Findings;
 use crate::cli::pools::Pools;
 use crate::cli::{REFUSED, output};
@@ -69,7 +69,7 @@ impl Batch {
         paths: &[PathBuf],
         format: Format,
     ) -> anyhow::Result<Result<Impacts, ExitCode>> {
-        let mut pools = Pools::read(Sort::Pools.read(paths)?, None)?;
+        let mut pools = Pools::read(FileType::Pools.read(paths)?, None)?;
         let put: Vec<Value> = pools.documents.iter().map(|document| document.value.clone()).collect();
         if let Some(code) = self.prepare(client, &mut pools)? {
             return Ok(Err(code));
@@ -113,7 +113,7 @@ impl Batch {
         let loses_in_transit = !pools.unreadable.list.is_empty()
             || pools.documents.iter().chain(&pools.settings).any(|document| !document.duplicates.is_empty());
         if pools.count() == 0 && !loses_in_transit {
-            output::tell("error: There is no pool in the input.");
+            output::print_note("error: There is no pool in the input.");
             return Ok(Some(REFUSED.into()));
         }
         let settings = pools.settings.as_ref().map(|document| document.value.clone()).filter(|_| !loses_in_transit);
@@ -142,7 +142,7 @@ impl Batch {
             }
         };
         let names = all_of(settings.as_object().into_iter().flat_map(|settings| settings.keys()));
-        output::tell(&format!("warning: The settings in the input ({names}) are not stored: {reason}."));
+        output::print_note(&format!("warning: The settings in the input ({names}) are not stored: {reason}."));
         Ok(None)
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::base::counted;
 use crate::cli::output;
@@ -110,15 +110,8 @@ impl PoolImpact {
         self.name.replace(|character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character), "?")
     }
 
-    fn action(&self) -> &'static str {
-        match self.impact.action {
-            Action::None => "none",
-            Action::Create => "create",
-            Action::Update => "update",
-            Action::Replace => "replace",
-            Action::Destroy => "destroy",
-            Action::Forget => "forget",
-        }
+    fn action(&self) -> String {
+        json!(self.impact.action).as_str().unwrap_or_default().into()
     }
 
     fn consequence(&self) -> &'static str {

@@ -9,7 +9,7 @@ use crate::model::{Architecture, Cloud, Fact, Machine, Pool, PoolFacts};
 const LARGEST: u64 = 1 << 40;
 const MIB_IN_GIB: f64 = 1024.0;
 
-/// A pool in the same terms on every cloud, with all its copies. What cannot be told is null.
+/// A pool in the same terms on every cloud, with all its copies. An unknown value is null.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Summary {
     pub cloud: Cloud,
@@ -67,7 +67,7 @@ impl Summary {
     }
 }
 
-/// None of something is none, even of what cannot be told.
+/// Zero times an unknown number is zero.
 fn times(left: Option<u64>, right: Option<u64>) -> Option<u64> {
     if left == Some(0) || right == Some(0) {
         return Some(0);
@@ -85,7 +85,7 @@ pub struct Ceiling {
     pub uncounted: Uncounted,
 }
 
-/// How many pools each sum leaves out, because their share cannot be told.
+/// How many pools each sum leaves out, because their share is unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Uncounted {
     pub nodes: i64,

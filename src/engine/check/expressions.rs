@@ -54,7 +54,7 @@ pub fn is_allowed(expr: &Expr) -> bool {
 fn forbidden(expr: &Expr) -> Option<String> {
     if expr.references.iter().any(|reference| reference.root == "path") {
         return Some(
-            "path.* tells where Terraform runs, so it is refused. Pass the value in through a variable.".into(),
+            "path.* reveals where Terraform runs, so it is refused. Pass the value in through a variable.".into(),
         );
     }
     let function = expr.functions.iter().find(|function| !ALLOWED_FUNCTIONS.contains(&function.as_str()))?;

@@ -94,7 +94,7 @@ fn fixed_name(&Context { pool, .. }: &Context, report: &mut Reporter) {
             name.name(),
             quoted(text)
         );
-        report.at(&at("lifecycle/create_before_destroy"), message);
+        report.at(at("lifecycle/create_before_destroy"), message);
     }
 }
 

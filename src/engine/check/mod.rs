@@ -46,13 +46,13 @@ pub struct StackContext<'a> {
     pub replaced: Vec<(&'a Pool, Vec<Value>)>,
     /// Of the stored pools, check only these.
     pub only: Option<&'a [String]>,
-    /// Use every core, and keep every finding. A server shares its cores and memory between requests.
-    pub is_alone: bool,
+    /// A command uses every core, and keeps every finding. A server shares its cores and memory between requests.
+    pub is_command: bool,
 }
 
 impl<'a> StackContext<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
-        Self { catalog, submission: None, kept: BTreeMap::new(), replaced: Vec::new(), only: None, is_alone: false }
+        Self { catalog, submission: None, kept: BTreeMap::new(), replaced: Vec::new(), only: None, is_command: false }
     }
 
     /// For a stack that is stored nowhere.
@@ -89,7 +89,8 @@ pub fn check(stack: &Stack, context: &StackContext) -> StackReport {
             report.extend(over_total.get(&pool.name).into_iter().flatten().cloned());
         }
         report.settle();
-        if found.fetch_add(report.findings().len(), Ordering::Relaxed) > limits::FINDINGS_IN_BATCH && !context.is_alone
+        if found.fetch_add(report.findings().len(), Ordering::Relaxed) > limits::FINDINGS_IN_BATCH
+            && !context.is_command
         {
             report.abridge();
         }
@@ -101,8 +102,11 @@ pub fn check(stack: &Stack, context: &StackContext) -> StackReport {
         report
     };
     let pools = &submission.pools;
-    let submitted =
-        if context.is_alone { pools.par_iter().map(of_input).collect() } else { pools.iter().map(of_input).collect() };
+    let submitted = if context.is_command {
+        pools.par_iter().map(of_input).collect()
+    } else {
+        pools.iter().map(of_input).collect()
+    };
 
     let mut others: BTreeMap<&String, &Pool> = stack.pools.iter().map(|(name, pool)| (name, &**pool)).collect();
     submission.named_pools().for_each(|pool| _ = others.remove(&pool.name));

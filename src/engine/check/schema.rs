@@ -1,4 +1,4 @@
-//! Applies the `checks` of a description to a value in normal form.
+//! Applies the `checks` of a schema to a value in normal form.
 
 use std::collections::HashSet;
 
@@ -28,30 +28,30 @@ pub fn check_limits(value: &SpecValue, catalog: &Catalog, report: &mut Report) {
 }
 
 fn walk<'a>(
-    node: &SpecValue<'a>,
+    place: &SpecValue<'a>,
     catalog: &Catalog,
     report: &mut Report,
     run: &impl Fn(CheckFn, &SpecValue<'a>, &mut Reporter),
 ) {
-    let argument = node.argument();
+    let argument = place.argument();
     if argument.deprecated {
-        report.add(&DEPRECATED, node.pointer(), format!("{} is deprecated. {}", argument.name, argument.help));
+        report.add(&DEPRECATED, place.pointer(), format!("{} is deprecated. {}", argument.name, argument.help));
     }
     if argument.checks.is_empty() && !argument.is_block() {
         return;
     }
-    let elements: Vec<_> = node.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
+    let elements: Vec<_> = place.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
     for limits in &argument.checks {
         let rule = limits.rule(catalog);
         let mut checker = Checker { limits, rule, report };
-        checker.count(node);
+        checker.count(place);
         if limits.keys {
-            node.entries().iter().for_each(|(key, entry)| checker.key(key, entry));
+            place.entries().iter().for_each(|(key, entry)| checker.key(key, entry));
         } else {
             elements.iter().for_each(|element| checker.element(element));
         }
         if let Some(rule @ &Rule { check: Check::Value(check), .. }) = rule {
-            let subjects = if argument.ty.nesting == Nesting::Map { std::slice::from_ref(node) } else { &elements };
+            let subjects = if argument.ty.nesting == Nesting::Map { std::slice::from_ref(place) } else { &elements };
             let is_checked = |subject: &&SpecValue| subject.is_set() && !(limits.or_zero && subject.is_zero());
             subjects
                 .iter()
@@ -78,9 +78,9 @@ pub struct Fault {
 }
 
 impl Checker<'_> {
-    fn add(&mut self, general_rule: &Rule, node: &SpecValue, message: String) -> &mut Finding {
+    fn add(&mut self, general_rule: &Rule, place: &SpecValue, message: String) -> &mut Finding {
         let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
-        let finding = self.report.add(self.rule.unwrap_or(general_rule), node.pointer(), message + &hint);
+        let finding = self.report.add(self.rule.unwrap_or(general_rule), place.pointer(), message + &hint);
         if self.limits.warning { finding.only_warn() } else { finding }
     }
 
@@ -92,18 +92,18 @@ impl Checker<'_> {
         }
     }
 
-    fn count(&mut self, node: &SpecValue) {
+    fn count(&mut self, place: &SpecValue) {
         let Limits { min_items, max_items, .. } = *self.limits;
-        let (fewest, most) = match node.value().filter(|_| min_items.or(max_items).is_some()) {
+        let (fewest, most) = match place.value().filter(|_| min_items.or(max_items).is_some()) {
             Some(Value::Object(entries)) => (entries.len(), entries.len()),
-            Some(Value::Array(items)) => count_range(items, node.argument()),
+            Some(Value::Array(items)) => count_range(items, place.argument()),
             _ => return,
         };
-        let name = node.name();
+        let name = place.name();
         if let Some(max) = max_items.filter(|max| fewest > *max) {
-            self.add(&ITEM_COUNT, node, format!("{name} has {}, and takes at most {max}.", counted(fewest, "item")));
+            self.add(&ITEM_COUNT, place, format!("{name} has {}, and takes at most {max}.", counted(fewest, "item")));
         } else if let Some(min) = min_items.filter(|min| most < *min) {
-            self.add(&ITEM_COUNT, node, format!("{name} needs at least {}.", counted(min, "item")));
+            self.add(&ITEM_COUNT, place, format!("{name} needs at least {}.", counted(min, "item")));
         }
     }
 
@@ -114,25 +114,25 @@ impl Checker<'_> {
         }
     }
 
-    fn element(&mut self, node: &SpecValue) {
-        if node.argument().is_block() {
-            return self.combinations(node);
+    fn element(&mut self, place: &SpecValue) {
+        if place.argument().is_block() {
+            return self.combinations(place);
         }
-        if let Some(fault) = node.value().and_then(|value| fault(value, self.limits, self.modal())) {
-            let is_whole = node.argument().ty.nesting == Nesting::One;
-            let message = format!("{}{} {}", if is_whole { "" } else { "An entry of " }, node.name(), fault.complaint);
-            self.add(fault.general_rule, node, message).fix(fault.meant.map(|meant| node.set(meant)));
+        if let Some(fault) = place.value().and_then(|value| fault(value, self.limits, self.modal())) {
+            let is_whole = place.argument().ty.nesting == Nesting::One;
+            let message = format!("{}{} {}", if is_whole { "" } else { "An entry of " }, place.name(), fault.complaint);
+            self.add(fault.general_rule, place, message).fix(fault.meant.map(|meant| place.set(meant)));
         }
     }
 
     fn combinations(&mut self, block: &SpecValue) {
         let Limits { at_most_one_of, at_least_one_of, exactly_one_of, all_or_none_of, or_zero, .. } = self.limits;
-        let is_given = |node: &SpecValue| if *or_zero { node.is_filled() } else { node.is_set() };
-        let is_lacking = |node: &SpecValue| if *or_zero { node.is_zero() } else { node.is_absent() };
+        let is_given = |place: &SpecValue| if *or_zero { place.is_filled() } else { place.is_set() };
+        let is_lacking = |place: &SpecValue| if *or_zero { place.is_zero() } else { place.is_absent() };
         let members = |names: &[String]| names.iter().map(|name| block.get(name)).collect::<Vec<_>>();
 
         for names in [at_most_one_of, exactly_one_of] {
-            if let [first, second, ..] = members(names).iter().filter(|node| is_given(node)).collect::<Vec<_>>()[..] {
+            if let [first, second, ..] = members(names).iter().filter(|place| is_given(place)).collect::<Vec<_>>()[..] {
                 self.add(
                     &COMBINATION,
                     second,
@@ -147,7 +147,7 @@ impl Checker<'_> {
             }
         }
         let members = members(all_or_none_of);
-        if let Some(lacking) = members.iter().find(|node| is_lacking(node)).filter(|_| members.iter().any(is_given)) {
+        if let Some(lacking) = members.iter().find(|place| is_lacking(place)).filter(|_| members.iter().any(is_given)) {
             self.add(&COMBINATION, lacking, format!("{} go together. Add {}.", all_of(all_or_none_of), lacking.name()));
         }
     }

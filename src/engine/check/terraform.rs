@@ -42,7 +42,7 @@ fn provider(pool: &Pool, catalog: &Catalog, report: &mut Reporter) {
             quoted(chosen)
         );
         let fix = is_bare_alias.then(|| Operation::replace(&at("provider"), format!("{}.{chosen}", own.name)));
-        report.at(&at("provider"), message).fix(fix);
+        report.at(at("provider"), message).fix(fix);
     }
 }
 
@@ -74,13 +74,13 @@ fn not_an_address(report: &mut Reporter, source: &str, pointer: &Pointer, wanted
 fn repetition(pool: &Pool, report: &mut Reporter) {
     let terraform = &pool.terraform;
     if terraform.count.is_some() && terraform.for_each.is_some() {
-        report.at(&at("for_each"), "A pool takes count or for_each, not both. Remove one.");
+        report.at(at("for_each"), "A pool takes count or for_each, not both. Remove one.");
     }
     let is_key = |item: &Value| item.is_string() || expr::source_of(item).is_some();
     match &terraform.for_each {
         None | Some(Value::Object(_)) => {}
         Some(Value::Array(keys)) if keys.iter().all(is_key) => {}
-        Some(_) => _ = report.at(&at("for_each"), "for_each takes a map, a list of texts, or an expression."),
+        Some(_) => _ = report.at(at("for_each"), "for_each takes a map, a list of texts, or an expression."),
     }
 }
 
@@ -163,6 +163,6 @@ fn data_source(pool: &Pool, report: &mut Reporter) {
     ];
     for (path, _) in managed_only.into_iter().filter(|(_, is_set)| *is_set && pool.kind.is_data_source()) {
         let message = format!("A data source takes no {}. Remove it.", path.replace('/', "."));
-        report.at(&at(path), message).fix(Operation::remove(&at(path)));
+        report.at(at(path), message).fix(Operation::remove(&at(path)));
     }
 }

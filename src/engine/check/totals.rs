@@ -11,10 +11,12 @@ use crate::engine::capacity::{Summary, read_running, views};
 use crate::engine::read::Submission;
 use crate::model::{Finding, Pool, Report, Stack};
 
+type Figure = fn(&Summary) -> Option<u64>;
+
 /// Gives, by pool, the findings for those that raise a total past its bound.
 pub fn check(stack: &Stack, context: &StackContext, settings: &mut Report) -> BTreeMap<String, Vec<Finding>> {
     let (guardrails, mut over) = (&stack.settings.guardrails, BTreeMap::<_, Vec<_>>::new());
-    let totals: [(_, _, _, _, fn(&Summary) -> Option<u64>); 2] = [
+    let totals: [(_, _, _, _, Figure); 2] = [
         (&MAX_NODES, "max_nodes", "nodes", guardrails.max_nodes, |pool| pool.max_nodes),
         (&MAX_VCPUS, "max_vcpus", "vCPUs", guardrails.max_vcpus, |pool| pool.max_vcpus),
     ];

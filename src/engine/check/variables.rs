@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use super::expressions::RESERVED_VARIABLES;
-use crate::base::{Constraint, EXPR, Expr, Pointer, quoted, shown};
+use crate::base::{Constraint, EXPR, Expr, Pointer, expr, quoted, shown};
 use crate::model::{
     Check, Context, Element, Example, Level, Nesting, Report, Reporter, Rule, Siblings, Type, Variable, variable_usage,
 };
@@ -18,7 +16,7 @@ pub fn check_declarations(variables: &BTreeMap<String, Variable>, report: &mut R
         if RESERVED_VARIABLES.contains(&name.as_str()) {
             report.add(&VARIABLE, &at, format!("Terraform reserves the name {name}. Choose another."));
         }
-        if variable.default.as_ref().is_some_and(holds_expression) {
+        if variable.default.as_ref().is_some_and(|default| expr::holds(default, |inner| inner.get(EXPR).is_some())) {
             report.add(
                 &VARIABLE,
                 &at.key("default"),
@@ -77,14 +75,6 @@ struct Typed(BTreeSet<String>);
 fn typed(siblings: &Siblings) -> Typed {
     let usages = variable_usage(siblings.uses().flat_map(|(_, uses)| uses));
     Typed(usages.into_iter().filter(|(_, usage)| usage.ty().is_some()).map(|(name, _)| name.into()).collect())
-}
-
-fn holds_expression(value: &Value) -> bool {
-    match value {
-        Value::Object(entries) => entries.contains_key(EXPR) || entries.values().any(holds_expression),
-        Value::Array(items) => items.iter().any(holds_expression),
-        _ => false,
-    }
 }
 
 pub const VARIABLE: Rule = Rule {

@@ -133,7 +133,7 @@ impl Differ<'_> {
             let effect = worst_within(block, [sides.from, sides.to].into_iter().flat_map(items));
             return vec![
                 Change::new(at.clone(), sides.from, sides.to, effect)
-                    .unsure("What a dynamic block yields cannot be told."),
+                    .unsure("The blocks that a dynamic block yields are unknown."),
             ];
         }
         // The pool has a computed block whether or not the spec does.
@@ -210,12 +210,7 @@ fn items(value: Option<&Value>) -> &[Value] {
 }
 
 fn holds_unknown(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::Object(entries) => entries.contains_key(expr::EXPR) || entries.values().any(holds_unknown),
-        Value::Array(items) => items.iter().any(holds_unknown),
-        _ => false,
-    }
+    expr::holds(value, |inner| inner.is_null() || inner.get(expr::EXPR).is_some())
 }
 
 /// The worst that adding, removing or changing any of these blocks could do.

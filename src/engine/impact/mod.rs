@@ -1,4 +1,4 @@
-//! What Terraform will plan for an edit, worked out from two specs and the kind's description.
+//! What Terraform will plan for an edit, worked out from two specs and the kind's schema.
 
 mod diff;
 mod live;
@@ -59,7 +59,7 @@ impl Impact {
         Self { action, nodes_cycled, destructive: worst >= Effect::Rebuild, changes, findings: Vec::new() }
     }
 
-    /// The impact on `pool` or, without one, on the pool that is hit hardest. It is destructive, and cycles nodes, if any
+    /// The impact on `pool` or, without one, on the pool that is affected most. It is destructive, and cycles nodes, if any
     /// of the impacts does.
     pub fn headline(impacts: &BTreeMap<String, Self>, pool: Option<&str>) -> Self {
         let harm = |impact: &&Self| (impact.destructive, impact.nodes_cycled, impact.action != Action::None);

@@ -97,7 +97,7 @@ impl Comparison<'_> {
         Differ { before: &before, after: &after, hook: kind.hooks.effect, shift }.changes()
     }
 
-    /// Fills in what the specs take from their provider, and reports what cannot be told that way.
+    /// Fills in what the specs take from their provider, and reports what stays unknown.
     fn inherit(&self, live: &mut Value, planned: &mut Value) -> Vec<Change> {
         let (Value::Object(live), Value::Object(planned)) = (live, planned) else { return Vec::new() };
         let mut changes = Vec::new();
@@ -165,7 +165,7 @@ impl Comparison<'_> {
                 && !to.is_some_and(|to| self.reads_shifted(to));
             let effect = if before.copies() == Some(0) { Effect::Create } else { Effect::Destroy };
             let stays = before.copies() != Some(0) && after.copies() != Some(0);
-            return ((!is_same).then(|| change(effect).unsure("Which copies there will be cannot be told.")), stays);
+            return ((!is_same).then(|| change(effect).unsure("It is unknown which copies there will be.")), stays);
         };
         // Terraform itself moves a lone resource to index 0 and back, but never to or from a key.
         let staying = match [before, after].map(|pool| pool.terraform.keys()) {

@@ -1,4 +1,4 @@
-//! Reads what is not a plain value: `$expr`, `$dynamic`, secrets, and values that no description covers.
+//! Reads what is not a plain value: `$expr`, `$dynamic`, secrets, and values that no schema covers.
 
 use serde_json::{Map, Value, json};
 
@@ -97,7 +97,7 @@ impl Reader<'_> {
         Value::Null
     }
 
-    /// An argument that no description covers, under a waiver.
+    /// An argument that no schema covers, under a waiver.
     pub fn pass_through(&mut self, name: &str, value: &Value, looks_secret: bool, at: &Pointer) -> Value {
         if !(is_identifier(name) && name.starts_with(|first: char| first.is_ascii_alphabetic())) {
             return self.wrong_type(at, format!("{} cannot be the name of an argument.", quoted(name)));

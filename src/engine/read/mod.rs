@@ -190,7 +190,7 @@ fn report_duplicates(duplicates: &[Pointer], report: &mut Report) {
 pub const KIND: Rule = Rule {
     id: "kind",
     level: Level::Unwaivable,
-    reason: "A pool is checked and rendered by its kind's description, and its kind is part of its address.",
+    reason: "A pool is checked and rendered by its kind's schema, and its kind is part of its address.",
     remedy: "Use a kind from /v1/kinds. To change a stored pool's kind, create a pool under another name.",
     source: "Poolsmith",
     example: Example::Text(r#"{"kind": "aws_eks_nodegroup", "spec": {}}"#),

@@ -1,4 +1,4 @@
-//! Reads input against a description into the normal form, and reports faults of shape.
+//! Reads input against a schema into the normal form, and reports faults of shape.
 //!
 //! In the normal form a single block is an object, a repeatable one an array, each scalar has its argument's type,
 //! and nothing absent is written. A value that cannot be read becomes `null`, which silences the checks beneath it.

@@ -7,7 +7,7 @@ use super::tree::{Block, Item, Term};
 use crate::base::{DYNAMIC, expr};
 use crate::model::{Argument, Nesting};
 
-/// The arguments of `values` in the order of their description, then any that it does not cover.
+/// The arguments of `values` in the order of their schema, then any that it does not cover.
 pub fn body<'a>(values: &'a Value, block: Option<&'a Argument>) -> Result<Vec<Item<'a>>, Unrenderable> {
     let described = |name: &str| block.and_then(|block| block.arguments.get_full(name));
     let mut given: Vec<_> =
@@ -18,8 +18,12 @@ pub fn body<'a>(values: &'a Value, block: Option<&'a Argument>) -> Result<Vec<It
     for (described, name, value) in given {
         match described.map(|(.., argument)| argument) {
             Some(argument) if argument.is_block() => items.extend(blocks(name, value, Some(argument))?),
-            None if holds_dynamic(value) => items.extend(blocks(name, value, None)?),
-            None if holds_object(value) => items.push(Item::Undescribed(name, Term::from_value(value)?)),
+            None if expr::holds(value, |inner| inner.get(DYNAMIC).is_some()) => {
+                items.extend(blocks(name, value, None)?)
+            }
+            None if expr::holds(value, is_plain_object) => {
+                items.push(Item::Undescribed(name, Term::from_value(value)?))
+            }
             _ => items.push(Item::Attribute(name, Term::from_value(value)?)),
         }
     }
@@ -59,18 +63,6 @@ fn blocks<'a>(name: &'a str, value: &'a Value, argument: Option<&'a Argument>) -
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(one).collect()
 }
 
-fn holds_dynamic(value: &Value) -> bool {
-    match value {
-        Value::Object(entries) => entries.contains_key(DYNAMIC) || entries.values().any(holds_dynamic),
-        Value::Array(items) => items.iter().any(holds_dynamic),
-        _ => false,
-    }
-}
-
-fn holds_object(value: &Value) -> bool {
-    match value {
-        Value::Object(_) => expr::source_of(value).is_none(),
-        Value::Array(items) => items.iter().any(holds_object),
-        _ => false,
-    }
+fn is_plain_object(value: &Value) -> bool {
+    value.is_object() && expr::source_of(value).is_none()
 }

@@ -7,16 +7,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::tree::{Block, Item, Term};
 use crate::base::hcl::text::json_template;
 
-const USUAL_BLOCK_BYTES: usize = 1024;
-
 pub fn print(file: &[Block]) -> String {
-    let top = Groups::by(file.iter(), 0);
-    // Room that is not used costs nothing, while growing copies all that is written.
-    let mut bytes = Vec::with_capacity(file.len() * USUAL_BLOCK_BYTES);
-    serde_json::to_writer_pretty(&mut bytes, &top).expect("every key is text");
-    bytes.push(b'\n');
-    bytes.shrink_to_fit();
-    String::from_utf8(bytes).expect("JSON is UTF-8")
+    serde_json::to_string_pretty(&Groups::by(file.iter(), 0)).expect("every key is text") + "\n"
 }
 
 /// Blocks under the keys that JSON nests them by: at depth 0 their name, then each label in turn.

@@ -43,7 +43,7 @@ pub enum Unrenderable {
     #[error("A pool with an import_id cannot be rendered as a module.")]
     ImportInModule(Vec<Finding>),
     #[error(
-        "The argument {0} is not in the kind's description, so HCL cannot tell whether it is a block or a map. Render JSON."
+        "The argument {0} is not in the kind's schema, so HCL cannot tell whether it is a block or a map. Render JSON."
     )]
     Undescribed(String),
     #[error("An expression does not parse: {0}.")]

@@ -18,7 +18,7 @@ pub struct Block<'a> {
 pub enum Item<'a> {
     Attribute(&'a str, Term<'a>),
     Block(Block<'a>),
-    /// An argument that no description covers and that holds objects. Only JSON need not tell a map from a block.
+    /// An argument that no schema covers and that holds objects. Only JSON need not tell a map from a block.
     Undescribed(&'a str, Term<'a>),
 }
 

@@ -10,7 +10,7 @@ pub struct Fact<T> {
     pub state: State<T>,
     /// The argument that says it or, if that is missing, where it belongs.
     pub at: Pointer,
-    /// A sentence on why it cannot be told, or on what this reading of the argument leaves out.
+    /// A sentence on why it is unknown, or on what this fact leaves out of the argument.
     pub caveat: Option<String>,
 }
 
@@ -19,36 +19,36 @@ pub enum State<T> {
     Known(T),
     /// Not written. The provider or the cloud fills it in.
     Defaulted(T),
-    /// It cannot be told, but is usually this. Only a conversion uses the guess.
+    /// It is unknown, but is usually this. Only a conversion uses the guess.
     Likely(T),
-    /// It cannot be told, but this expression gives it.
+    /// It is unknown, but this expression gives it.
     Expression(String),
     Unknown,
 }
 
 impl<T> Fact<T> {
-    pub fn new(node: &SpecValue, state: State<T>) -> Self {
-        Self { state, at: node.pointer().clone(), caveat: None }
+    pub fn new(place: &SpecValue, state: State<T>) -> Self {
+        Self { state, at: place.pointer().clone(), caveat: None }
     }
 
-    pub fn unknown(node: &SpecValue) -> Self {
-        Self::new(node, State::Unknown)
+    pub fn unknown(place: &SpecValue) -> Self {
+        Self::new(place, State::Unknown)
     }
 
-    /// What follows from the node, whether that is written or left out.
-    pub fn given(node: &SpecValue, value: T) -> Self {
-        Self::new(node, if node.is_absent() { State::Defaulted(value) } else { State::Known(value) })
+    /// What follows from the argument, whether that is written or left out.
+    pub fn given(place: &SpecValue, value: T) -> Self {
+        Self::new(place, if place.is_absent() { State::Defaulted(value) } else { State::Known(value) })
     }
 
     /// Reads an argument or else its default. As for the providers, empty text is no value.
-    pub fn read(node: &SpecValue, parse: impl FnOnce(&Value) -> Option<T>) -> Self {
-        let state = match (node.expression(), node.value().filter(|value| *value != "")) {
+    pub fn read(place: &SpecValue, parse: impl FnOnce(&Value) -> Option<T>) -> Self {
+        let state = match (place.expression(), place.value().filter(|value| *value != "")) {
             (Some(source), _) => Expr::parse(source).map_or(State::Unknown, |expr| State::Expression(expr.text)),
             (None, Some(value)) => parse(value).map_or(State::Unknown, State::Known),
-            (None, None) if node.is_unknown() => State::Unknown,
-            (None, None) => default_of(node).and_then(parse).map_or(State::Unknown, State::Defaulted),
+            (None, None) if place.is_unknown() => State::Unknown,
+            (None, None) => default_of(place).and_then(parse).map_or(State::Unknown, State::Defaulted),
         };
-        Self::new(node, state)
+        Self::new(place, state)
     }
 
     /// The value, if it is sure.
@@ -84,16 +84,16 @@ impl<T> Fact<T> {
     }
 }
 
-fn default_of<'a>(node: &SpecValue<'a>) -> Option<&'a Value> {
-    node.argument().default.as_ref().or(node.argument().implied.as_ref())
+fn default_of<'a>(place: &SpecValue<'a>) -> Option<&'a Value> {
+    place.argument().default.as_ref().or(place.argument().implied.as_ref())
 }
 
 impl Fact<String> {
-    pub fn text(node: &SpecValue) -> Self {
-        Self::read(node, |value| value.as_str().map(Into::into))
+    pub fn text(place: &SpecValue) -> Self {
+        Self::read(place, |value| value.as_str().map(Into::into))
     }
 
-    /// A fact for each element of a list or of its default. A list that cannot be told is one such fact.
+    /// A fact for each element of a list or of its default. A list that is unknown is one such fact.
     pub fn texts(list: &SpecValue) -> Vec<Self> {
         if list.is_unknown() {
             return vec![Self::unknown(list)];
@@ -108,38 +108,38 @@ impl Fact<String> {
 
 impl Fact<u64> {
     /// A number that is 0 while it is unset and has no default.
-    pub fn count(node: &SpecValue) -> Self {
-        if node.is_absent() && default_of(node).is_none() {
-            Self::given(node, 0)
+    pub fn count(place: &SpecValue) -> Self {
+        if place.is_absent() && default_of(place).is_none() {
+            Self::given(place, 0)
         } else {
-            Self::read(node, Value::as_u64)
+            Self::read(place, Value::as_u64)
         }
     }
 
     /// A number for which the provider takes 0 as unset.
-    pub fn amount(node: &SpecValue) -> Self {
-        if node.value().is_some_and(is_zero) {
-            Self::new(node, default_of(node).and_then(Value::as_u64).map_or(State::Unknown, State::Defaulted))
+    pub fn amount(place: &SpecValue) -> Self {
+        if place.value().is_some_and(is_zero) {
+            Self::new(place, default_of(place).and_then(Value::as_u64).map_or(State::Unknown, State::Defaulted))
         } else {
-            Self::read(node, Value::as_u64)
+            Self::read(place, Value::as_u64)
         }
     }
 }
 
 impl Fact<bool> {
     /// A switch that is off while it is unset and has no default.
-    pub fn flag(node: &SpecValue) -> Self {
-        if node.is_absent() && default_of(node).is_none() {
-            Self::given(node, false)
+    pub fn flag(place: &SpecValue) -> Self {
+        if place.is_absent() && default_of(place).is_none() {
+            Self::given(place, false)
         } else {
-            Self::read(node, Value::as_bool)
+            Self::read(place, Value::as_bool)
         }
     }
 
-    /// Whether a choice is `wanted`. Of a value that is not on the list, as a waiver lets through, it cannot be told.
-    pub fn is(node: &SpecValue, wanted: &str) -> Self {
-        let listed = |value: &Value| node.argument().choices().contains(value).then(|| value == wanted);
-        Self::read(node, listed)
+    /// Whether a choice is `wanted`. Unknown for a value that is not on the list, as a waiver lets through.
+    pub fn is(place: &SpecValue, wanted: &str) -> Self {
+        let listed = |value: &Value| place.argument().choices().contains(value).then(|| value == wanted);
+        Self::read(place, listed)
     }
 
     pub fn holds(&self) -> bool {

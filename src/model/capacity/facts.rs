@@ -32,7 +32,7 @@ pub struct PoolFacts {
 }
 
 impl PoolFacts {
-    /// What a kind's reading starts from: a Linux pool of which nothing else can be told.
+    /// What a kind's facts start from: a Linux pool of which nothing else is known.
     pub fn unknown(spec: &SpecValue) -> Self {
         Self {
             name: Fact::unknown(spec),
@@ -87,7 +87,7 @@ impl Size {
     /// The fact that decides the most nodes that there can be.
     pub fn peak(&self) -> &Fact<u64> {
         let min = Some(&self.min).filter(|min| min.known().is_some());
-        // Of equals the last wins, and one that cannot be told may be any number.
+        // Of equals the last wins, and one that is unknown may be any number.
         let all = min.into_iter().chain(&self.most_at_start).chain([&self.max]);
         all.max_by_key(|count| count.known().copied().unwrap_or(u64::MAX)).unwrap_or(&self.max)
     }
@@ -110,8 +110,8 @@ pub struct Entries {
 }
 
 impl Entries {
-    pub fn unknown(node: &SpecValue) -> Self {
-        Self { whole: Fact::unknown(node), items: Vec::new(), is_map: false, spelling: str::to_owned }
+    pub fn unknown(place: &SpecValue) -> Self {
+        Self { whole: Fact::unknown(place), items: Vec::new(), is_map: false, spelling: str::to_owned }
     }
 
     pub fn of_map(map: &SpecValue) -> Self {
@@ -143,8 +143,8 @@ impl Entries {
 }
 
 /// Here empty text is a value.
-fn entry_value(node: &SpecValue) -> Fact<String> {
-    node.text().map_or_else(|| Fact::text(node), |text| Fact::given(node, text.into()))
+fn entry_value(place: &SpecValue) -> Fact<String> {
+    place.text().map_or_else(|| Fact::text(place), |text| Fact::given(place, text.into()))
 }
 
 #[derive(Clone, Debug, PartialEq)]

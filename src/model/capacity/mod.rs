@@ -20,7 +20,7 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// Nothing can be told, so guardrails refuse the kind.
+    /// Nothing is known, so guardrails refuse the kind.
     pub const NONE: Self = Self { read: PoolFacts::unknown, write: None, machines: Machines::NONE, domains: &[] };
 }
 

@@ -10,7 +10,7 @@ use crate::model::{Architecture, Fact, Machine, PoolFacts};
 
 /// The machine types of the new pool.
 pub struct Chosen {
-    /// Never empty. Where the source's cannot be told, it is one variable.
+    /// Never empty. Where the source's is unknown, it is one variable.
     pub names: Vec<Value>,
     pub is_variable: bool,
     pub architecture: Option<Architecture>,
@@ -34,9 +34,9 @@ impl Writer<'_> {
 
         let (mut names, mut seen, mut chosen) = (Vec::new(), HashSet::new(), Vec::new());
         for group in from.machines.chunks(if from.machines.len() <= most { 1 } else { from.machines.len() }) {
-            let told: Option<Vec<&String>> = group.iter().map(Fact::known).collect();
-            let need = Machine::largest(told.iter().flatten().map(|name| need_of(name)));
-            let pick = match told.as_deref() {
+            let known: Option<Vec<&String>> = group.iter().map(Fact::known).collect();
+            let need = Machine::largest(known.iter().flatten().map(|name| need_of(name)));
+            let pick = match known.as_deref() {
                 Some([same]) if offers(same) => ((*same).clone(), need),
                 _ if !is_whole(&need) => continue,
                 _ => match nearest(&catalog, &need) {
@@ -79,7 +79,7 @@ impl Writer<'_> {
         Chosen { names, is_variable: false, architecture, has_gpus: has_gpus(&machine) }
     }
 
-    /// `need` is what little can be told of it.
+    /// `need` is the little that is known of it.
     fn unknown_machine(&mut self, from: &PoolFacts, need: Machine, variable: &str) -> Chosen {
         let need = Machine { architecture: need.architecture.or(from.architecture.known().copied()), ..need };
         let (variable, target) = (format!("{}_{variable}", self.source.name), &self.to.hooks.capacity.machines);
@@ -93,12 +93,9 @@ impl Writer<'_> {
                 );
             }
             let known = Some(shape(&need)).filter(|known| !known.is_empty());
-            let known = known.map(|known| format!(" What can be told: {known}.")).unwrap_or_default();
+            let known = known.map(|known| format!(" What is known: {known}.")).unwrap_or_default();
             self.carry(first);
-            self.approximate(
-                first,
-                format!("The machine's size cannot be told, so var.{variable} stands for it.{known}"),
-            );
+            self.approximate(first, format!("The machine's size is unknown, so var.{variable} stands for it.{known}"));
         }
         let names = vec![self.variable(&variable)];
         Chosen { names, is_variable: true, architecture: need.architecture, has_gpus: has_gpus(&need) }

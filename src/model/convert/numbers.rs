@@ -22,7 +22,7 @@ impl Writer<'_> {
         true
     }
 
-    /// Writes a number of nodes that the pool must be able to reach, or a variable if it cannot be told.
+    /// Writes a number of nodes that the pool must be able to reach, or a variable if it is unknown.
     pub fn nodes(&mut self, path: &str, count: &Fact<u64>, least: u64) {
         let (_, most) = self.limits(path);
         if let Some(count_of) = count.likely().filter(|count| **count > most) {
@@ -39,7 +39,7 @@ impl Writer<'_> {
         if !self.number(path, count, least) {
             let variable = format!("{}_{}", self.source.name, path.rsplit('.').next().unwrap_or(path));
             self.ask(path, &variable);
-            self.approximate(count, format!("The number of nodes cannot be told, so var.{variable} stands for it."));
+            self.approximate(count, format!("The number of nodes is unknown, so var.{variable} stands for it."));
         }
     }
 
@@ -96,7 +96,7 @@ impl Writer<'_> {
         if let (State::Unknown, Some(default)) = (&gib.state, default) {
             self.approximate(
                 gib,
-                format!("The disk's size cannot be told, so the new pool has the default, {default} GiB."),
+                format!("The disk's size is unknown, so the new pool has the default, {default} GiB."),
             );
         } else if !matches!(gib.state, State::Defaulted(size) if default.is_none_or(|default| size <= default)) {
             self.number(path, gib, least);

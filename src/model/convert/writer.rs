@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
         *self.slot(path) = value.into();
     }
 
-    /// States a limit on a number, or on a collection's items, that is in a rule's code and not in the description.
+    /// States a limit on a number, or on a collection's items, that is in a rule's code and not in the schema.
     pub fn at_most(&mut self, path: &'static str, most: usize) {
         self.caps.insert(path, most);
     }
@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
         self.draft.report.add(&IMPOSSIBLE, &fact.at, message);
     }
 
-    /// Whether to turn on a switch that is off by default. One that cannot be told is dropped.
+    /// Whether to turn on a switch that is off by default. One that is unknown is dropped.
     pub fn wants(&mut self, switch: &Fact<bool>) -> bool {
         if switch.known().is_some() {
             self.carry(switch);

@@ -12,7 +12,7 @@ pub struct Use {
     pub pointer: Pointer,
     /// Its references leave out the iterators of the dynamic blocks around it.
     pub expr: Result<Expr, Malformed>,
-    /// The type that it must have, where that can be told.
+    /// The type that it must have, where that is known.
     pub ty: Option<Type>,
     pub feeds_secret: bool,
 }

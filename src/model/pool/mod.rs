@@ -38,7 +38,7 @@ pub struct Pool {
     pub waive: Vec<String>,
 }
 
-/// The description of a pool's fields.
+/// The schema of a pool's fields.
 pub static POOL_SCHEMA: LazyLock<Argument> = LazyLock::new(|| {
     let mut fields: Argument = serde_saphyr::from_str(include_str!("fields.yaml")).expect("compiled in and tested");
     fields.name = "a pool".into();
@@ -94,7 +94,7 @@ impl Pool {
         (self.kind.provider.beta.filter(|beta| beta.name == name).unwrap_or(self.kind.provider), alias)
     }
 
-    /// How many resources `count` or `for_each` make of it, if that can be told.
+    /// How many resources `count` or `for_each` make of it, if that is known.
     pub fn copies(&self) -> Option<u64> {
         match (&self.terraform.count, &self.terraform.for_each) {
             (Some(count), _) => count.as_u64(),

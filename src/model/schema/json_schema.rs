@@ -1,4 +1,4 @@
-//! A description as JSON Schema (2020-12).
+//! A schema as JSON Schema (2020-12).
 //!
 //! It describes the clean form, with types, choices and ranges. The server takes looser input than this, and
 //! checks more.

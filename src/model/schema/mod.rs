@@ -1,6 +1,6 @@
 //! Arguments as data. Validation, OpenAPI, the form, impact, import and the reference docs all read this.
 //!
-//! `docs/kinds.md` explains the files that a description is loaded from.
+//! `docs/kinds.md` explains the files that a schema is loaded from.
 
 mod json_schema;
 mod limits;
@@ -87,7 +87,7 @@ pub enum Presence {
     Output,
 }
 
-/// How the form should take a value, where its type does not tell.
+/// How the form should take a value, where its type does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Widget {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::{Nesting, Type, Use};
 
-/// What a variable's uses tell of it.
+/// What a variable's uses show of it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     ty: Option<Type>,

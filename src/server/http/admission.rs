@@ -1,5 +1,5 @@
-//! Keeps what requests hold in memory within bounds, with room of their own for each size, so that large ones never
-//! hold up small ones.
+//! Keeps what requests hold in memory within bounds, with a budget for each size, so that large ones never hold up
+//! small ones.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -24,14 +24,14 @@ const SMALL_REPLY_BYTES: usize = 128 << 10;
 const ALIASED_BYTES: usize = POOL_BYTES / 2;
 
 /// In bytes of body. Parsed and checked, a body takes tens of times as much, so less is worked on than is held.
-struct Lane {
+struct Budgets {
     held: MemoryBudget,
     worked_on: MemoryBudget,
 }
 
 pub struct Admission {
-    pools: Lane,
-    batches: Lane,
+    pools: Budgets,
+    batches: Budgets,
     lists: MemoryBudget,
     replies: MemoryBudget,
 }
@@ -39,8 +39,8 @@ pub struct Admission {
 impl Default for Admission {
     fn default() -> Self {
         Self {
-            pools: Lane { held: MemoryBudget::new(64 * POOL_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
-            batches: Lane { held: MemoryBudget::new(3 * BATCH_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
+            pools: Budgets { held: MemoryBudget::new(64 * POOL_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
+            batches: Budgets { held: MemoryBudget::new(3 * BATCH_BYTES), worked_on: MemoryBudget::new(2 * POOL_BYTES) },
             lists: MemoryBudget::new(8 * PAGE_BYTES),
             replies: MemoryBudget::new(128 << 20),
         }
@@ -48,12 +48,12 @@ impl Default for Admission {
 }
 
 impl Admission {
-    fn lane(&self, bytes: usize) -> &Lane {
+    fn budgets(&self, bytes: usize) -> &Budgets {
         if bytes <= POOL_BYTES { &self.pools } else { &self.batches }
     }
 }
 
-/// The room that a request has taken, kept until its handler ends.
+/// The permits that a request holds, kept until its handler ends.
 #[derive(Clone, Default)]
 struct Taken(Arc<Mutex<Vec<Permit>>>);
 
@@ -66,7 +66,7 @@ pub async fn run(app: &App, route: Route, mut request: Request, next: Next) -> R
         request.extensions_mut().insert(route.class);
         let taken = Taken::default();
         request.extensions_mut().insert(taken.clone());
-        // A task of its own, as work on another thread goes on if the client leaves, and so must keep its room.
+        // A task of its own, as work on another thread goes on if the client leaves, and so must keep its permits.
         let work = tokio::spawn(async move {
             let _kept = (taken, list);
             next.run(request).await
@@ -79,7 +79,7 @@ pub async fn run(app: &App, route: Route, mut request: Request, next: Next) -> R
     }
     match app.admission.replies.take(bytes) {
         Ok(permit) => keep_until_sent(response, permit).await,
-        // What has been stored must be told.
+        // The client must learn that its write was stored.
         Err(_) if route.class == Class::Write && response.status().is_success() => Ok(response),
         Err(busy) => Err(busy.into()),
     }
@@ -123,7 +123,7 @@ impl Received {
     }
 }
 
-/// Reads a body of up to `limit` bytes, and waits until there is room to work on it.
+/// Reads a body of up to `limit` bytes, and waits until there is memory to work on it.
 pub async fn receive(app: &App, request: Request, limit: usize) -> Result<Bytes, Problem> {
     let (head, body) = request.into_parts();
     let (bytes, held) = read(app, body, limit).await?;
@@ -134,7 +134,7 @@ pub async fn receive(app: &App, request: Request, limit: usize) -> Result<Bytes,
     let is_import = head.extensions.get() == Some(&Class::Import);
     let weight = if is_import || may_have_aliases(&bytes) { bytes.len().max(ALIASED_BYTES) } else { bytes.len() };
     if weight >= SMALL_BYTES {
-        let permit = app.admission.lane(weight).worked_on.wait_for(weight).await?;
+        let permit = app.admission.budgets(weight).worked_on.wait_for(weight).await?;
         let taken = head.extensions.get::<Taken>().ok_or_else(|| Error::Internal("a body was not admitted".into()))?;
         taken.0.lock().unwrap_or_else(PoisonError::into_inner).extend(held.into_iter().chain([permit]));
     }
@@ -157,9 +157,9 @@ async fn read(app: &App, mut body: Body, limit: usize) -> Result<(Bytes, Option<
             return Err(Problem::new(Code::TooLarge, detail));
         }
         if needed > reserved {
-            // A body that comes in chunks may grow to the most that its lane takes.
+            // A body that comes in chunks may grow to the most that its budget takes.
             reserved = [announced, POOL_BYTES, limit].into_iter().find(|&size| size >= needed).unwrap_or(limit);
-            held = Some(app.admission.lane(reserved).held.take(reserved)?);
+            held = Some(app.admission.budgets(reserved).held.take(reserved)?);
             bytes.reserve_exact(reserved - bytes.len());
         }
         bytes.extend_from_slice(&chunk);

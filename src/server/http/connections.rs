@@ -44,7 +44,9 @@ pub async fn serve(listener: TcpListener, app: App, router: Router, stop: impl F
             }
         };
         if let Ok(place) = app.connections.clone().try_acquire_owned() {
-            tokio::spawn(converse(stream, app.limits, router.clone(), stopping.subscribe()).map(|()| drop(place)));
+            tokio::spawn(
+                serve_connection(stream, app.limits, router.clone(), stopping.subscribe()).map(|()| drop(place)),
+            );
             continue;
         }
         app.metrics.refused_connections.inc();
@@ -61,7 +63,7 @@ pub async fn serve(listener: TcpListener, app: App, router: Router, stop: impl F
     }
 }
 
-async fn converse(stream: TcpStream, limits: Limits, router: Router, mut stopping: watch::Receiver<()>) {
+async fn serve_connection(stream: TcpStream, limits: Limits, router: Router, mut stopping: watch::Receiver<()>) {
     let _ = stream.set_nodelay(true);
     let (clock, router) = (Clock::new(limits), TowerToHyperService::new(router));
     let service = service_fn(|request| {

@@ -1,7 +1,7 @@
 //! Reads paths, queries, headers and bodies. Each refuses with a `Problem`, where axum's own would with plain text.
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderName, header};
 use serde::Deserialize;
@@ -19,10 +19,7 @@ impl<T: DeserializeOwned + Send> FromRequestParts<App> for Path<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let raw = RawPathParams::from_request_parts(parts, app)
-            .await
-            .map_err(|cause| Problem::bad_request(cause.body_text()))?;
-        raw.iter().try_for_each(|(_, value)| refuse_nul(value))?;
+        refuse_nul(parts.uri.path())?;
         let path = axum::extract::Path::from_request_parts(parts, app).await;
         path.map(|path| Self(path.0)).map_err(|cause| Problem::bad_request(cause.body_text()))
     }
@@ -39,7 +36,7 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Problem> {
-        refuse_nul(&parts.uri.query().unwrap_or_default().replace("%00", "\0"))?;
+        refuse_nul(parts.uri.query().unwrap_or_default())?;
         axum::extract::Query::try_from_uri(&parts.uri).map(|query| Self(query.0)).map_err(|cause| {
             let text = cause.body_text();
             Problem::bad_request(format!(
@@ -51,7 +48,7 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Query<T> {
 }
 
 fn refuse_nul(text: &str) -> Result<(), Problem> {
-    if text.contains('\0') { Err(Problem::bad_request("The URL holds a NUL character.")) } else { Ok(()) }
+    if text.contains("%00") { Err(Problem::bad_request("The URL holds a NUL character.")) } else { Ok(()) }
 }
 
 /// `If-Match` and `If-None-Match`.

@@ -1,4 +1,4 @@
-//! The OpenAPI document: what the routes declare, joined with the schemas that come from descriptions.
+//! The OpenAPI document: what the routes declare, joined with the schemas that come from schemas.
 
 use serde_json::{Value, json};
 use utoipa::{OpenApi, ToSchema};
@@ -23,7 +23,7 @@ struct Base;
 #[derive(ToSchema)]
 pub struct PoolInput {}
 
-/// Stands for the schema that `document` builds from the settings' description.
+/// Stands for the schema that `document` builds from the settings' schema.
 #[derive(ToSchema)]
 pub struct SettingsInput {}
 
@@ -105,7 +105,7 @@ fn complete(route: Route, operation: &mut Value) {
         ("413", has_body, "The body is too large."),
         ("422", has_body || is_write || is_render, "It is not valid."),
         ("429", true, "The token is over its rate limit. See Retry-After."),
-        ("503", true, "The database is away, or the server is busy. See Retry-After."),
+        ("503", true, "The database is unreachable, or the server is busy. See Retry-After."),
     ];
     for (status, _, description) in errors.into_iter().filter(|(_, applies, _)| *applies) {
         operation["responses"][status] =

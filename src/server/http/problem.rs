@@ -149,7 +149,7 @@ impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
         let problem = match error {
             store::Error::Unavailable(_) => {
-                Self::new(Code::DatabaseUnavailable, "The database is away, busy or full. Try again shortly.")
+                Self::new(Code::DatabaseUnavailable, "The database is unreachable, busy or full. Try again shortly.")
             }
             _ => Self::new(Code::Internal, OUR_FAULT),
         };

@@ -67,7 +67,7 @@ impl PoolImpact {
     }
 }
 
-/// The impact on the pool that was written or, where there is no one such pool, on the one that is hit hardest.
+/// The impact on the pool that was written or, where there is no one such pool, on the one that is affected most.
 /// `destructive` and `nodes_cycled` are true if they are for any of `pools`.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct WriteImpact {

@@ -35,8 +35,8 @@ impl Default for Heads {
 impl Heads {
     pub async fn get(&self, store: &Store, stack: &str) -> Result<Head, Error> {
         let arrived = Instant::now();
-        let Ok(lane) = self.0.get_or_insert_with(stack, || Ok::<_, std::convert::Infallible>(Arc::default()));
-        let mut last = lane.lock().await;
+        let Ok(shared) = self.0.get_or_insert_with(stack, || Ok::<_, std::convert::Infallible>(Arc::default()));
+        let mut last = shared.lock().await;
         match *last {
             Last::Answer { began, head } if began > arrived => Ok(head),
             // Each would otherwise wait out the time-outs of all that are ahead of it.

@@ -13,7 +13,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Given back when dropped.
 pub type Permit = OwnedSemaphorePermit;
 
-/// Room that is shared out first come, first served. Who asks for more than there is gets all of it.
+/// Bytes that are shared out first come, first served. A request for more than there is gets them all.
 pub struct MemoryBudget {
     free: Arc<Semaphore>,
     size: usize,

@@ -10,7 +10,7 @@ use super::{ByMemory, Error, Service, offload};
 use crate::CATALOG;
 use crate::engine::render::{Options, Unrenderable, render};
 use crate::model::Stack;
-use crate::server::store::Frame;
+use crate::server::store::SettingsRecord;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RenderRequest {
@@ -53,7 +53,7 @@ impl Service {
         let file = if let Some(name) = &request.pool {
             let version = self.store.pool(stack, name, Some(revision)).await?;
             let pool = version.ok_or_else(|| Error::no_pool(stack, name, Some(revision)))?.pool;
-            let Frame { settings, constraints, .. } = self.store.frame(stack, revision).await?;
+            let SettingsRecord { settings, constraints, .. } = self.store.settings(stack, revision).await?;
             offload(move || File::of(&Stack::of_one(pool, settings, constraints, &CATALOG), options)).await?
         } else {
             let permit = self.reserve_memory(stack, &[Some(revision)]).await?;

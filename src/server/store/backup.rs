@@ -184,11 +184,9 @@ impl Store {
         let is_postgres = matches!(transaction, Transaction::Postgres(..));
         for table in TABLES {
             if is_postgres {
-                transaction
-                    .run(sql!("LOCK TABLE").then(table, Vec::new()).then("IN EXCLUSIVE MODE", Vec::new()))
-                    .await?;
+                transaction.run(sql!("LOCK TABLE").text(table).text("IN EXCLUSIVE MODE")).await?;
             }
-            let count = sql!("SELECT count(*) AS found FROM").then(table, Vec::new());
+            let count = sql!("SELECT count(*) AS found FROM").text(table);
             if transaction.fetch(count).first(|row| row.get::<i64>("found")).await? != Some(0) {
                 return Err(BackupError::NotEmpty);
             }

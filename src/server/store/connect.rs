@@ -34,7 +34,7 @@ fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {
     Migrator::with_migrations(migrations.collect())
 }
 
-/// For a turn at a database that is busy. One that is away is noticed sooner, by the `HealthProbe`.
+/// How long to wait for a busy database. One that is unreachable is noticed sooner, by the `HealthProbe`.
 const WAIT: Duration = Duration::from_secs(30);
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
 const PING_WAIT: Duration = Duration::from_secs(2);

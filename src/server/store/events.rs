@@ -100,7 +100,7 @@ impl Store {
         let query = sql!("SELECT * FROM events WHERE id < ?", window.after.unwrap_or(NEVER))
             .and_among("stack", filter.among)
             .and("stack = ?", filter.stack)
-            .then(if filter.with_tokens { "" } else { "AND stack IS NOT NULL" }, Vec::new())
+            .text(if filter.with_tokens { "" } else { "AND stack IS NOT NULL" })
             .then("ORDER BY id DESC LIMIT ?", vec![window.limit.into()]);
         self.readers.fetch(query).all(event).await
     }

@@ -1,4 +1,4 @@
-//! Tells a Postgres that is away from one that is only busy.
+//! Tells an unreachable Postgres from a busy one.
 //!
 //! A time-out alone cannot: it is either too long for a quick 503, or too short for a writer that waits its turn. So
 //! whatever is slow makes us ask, on a connection of its own, whether the database answers at all.
@@ -37,7 +37,7 @@ impl HealthProbe {
         Self { options, probing: tokio::sync::Mutex::default(), last: Mutex::default() }
     }
 
-    /// Gives up on `work` as soon as the database is found to be away.
+    /// Gives up on `work` as soon as the database is found to be unreachable.
     pub async fn over<T>(&self, work: impl Future<Output = sqlx::Result<T>>) -> Result<T, Error> {
         let away = |cause| Error::Unavailable(sqlx::Error::Io(io::Error::other(cause)));
         if let Some(Err(cause)) = self.recent() {
@@ -46,11 +46,11 @@ impl HealthProbe {
         tokio::select! {
             biased;
             result = work => Ok(result?),
-            cause = self.until_away() => Err(away(cause)),
+            cause = self.until_unreachable() => Err(away(cause)),
         }
     }
 
-    async fn until_away(&self) -> String {
+    async fn until_unreachable(&self) -> String {
         let start = Instant::now();
         while start.elapsed() < LONGEST_STATEMENT {
             sleep(SLOW).await;

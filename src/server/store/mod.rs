@@ -18,7 +18,7 @@ pub use self::connect::{Location, OpenError};
 pub use self::events::{Event, EventFilter, Stamp};
 pub use self::pools::{PoolFilter, PoolVersion, RevisionEntry};
 use self::sql::{Connections, sql};
-pub use self::stacks::{Frame, Head, StackRecord};
+pub use self::stacks::{Head, SettingsRecord, StackRecord};
 pub use self::tokens::Token;
 pub use self::writer::StackWriter;
 
@@ -31,7 +31,7 @@ pub struct Store {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Worth another try: the database is away, busy or full.
+    /// Worth another try: the database is unreachable, busy or full.
     #[error("the database is unavailable: {0}")]
     Unavailable(sqlx::Error),
     #[error("the database failed: {0}")]
@@ -43,7 +43,7 @@ pub enum Error {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
-        let is_passing = match &error {
+        let is_transient = match &error {
             Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed => true,
             Database(cause) => cause.code().is_some_and(|code| match code.parse::<u32>() {
                 // SQLite: busy, locked, out of memory, read-only, I/O, full, cannot open.
@@ -53,7 +53,7 @@ impl From<sqlx::Error> for Error {
             }),
             _ => false,
         };
-        if is_passing { Self::Unavailable(error) } else { Self::Failed(error) }
+        if is_transient { Self::Unavailable(error) } else { Self::Failed(error) }
     }
 }
 

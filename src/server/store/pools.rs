@@ -100,7 +100,7 @@ impl Store {
         window: &Window<(String, String)>,
     ) -> Result<(Vec<PoolVersion>, bool), Error> {
         let mut query = sql!(VERSIONS)
-            .then("JOIN (SELECT stack, name, revision FROM pool_index WHERE 1 = 1", Vec::new())
+            .text("JOIN (SELECT stack, name, revision FROM pool_index WHERE 1 = 1")
             .and_among("stack", filter.among)
             .and("stack = ?", filter.stack)
             .and("kind = ?", filter.kind)

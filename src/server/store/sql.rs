@@ -50,16 +50,20 @@ impl Sql {
         self
     }
 
+    pub fn text(self, text: &'static str) -> Self {
+        self.then(text, Vec::new())
+    }
+
     /// Appends `(?, ?, ...)`.
     pub fn row(self, values: impl IntoIterator<Item = Bound>) -> Self {
         let texts = std::iter::once("(?").chain(std::iter::repeat(", ?"));
-        texts.zip(values).fold(self, |sql, (text, value)| sql.then(text, vec![value])).then(")", Vec::new())
+        texts.zip(values).fold(self, |sql, (text, value)| sql.then(text, vec![value])).text(")")
     }
 
     /// Appends a condition with one `?`, if there is a value for it.
     pub fn and(self, condition: &'static str, value: Option<impl Into<Bound>>) -> Self {
         match value {
-            Some(value) => self.then("AND", Vec::new()).then(condition, vec![value.into()]),
+            Some(value) => self.text("AND").then(condition, vec![value.into()]),
             None => self,
         }
     }
@@ -67,8 +71,8 @@ impl Sql {
     /// Appends `AND column IN (...)`, if there is a list.
     pub fn and_among(self, column: &'static str, values: Option<&[String]>) -> Self {
         let Some(values) = values else { return self };
-        let opened = self.then("AND", Vec::new()).then(column, Vec::new()).then("IN (NULL", Vec::new());
-        values.iter().fold(opened, |sql, value| sql.then(", ?", vec![value.into()])).then(")", Vec::new())
+        let opened = self.text("AND").text(column).text("IN (NULL");
+        values.iter().fold(opened, |sql, value| sql.then(", ?", vec![value.into()])).text(")")
     }
 }
 

@@ -37,7 +37,7 @@ impl Head {
 
 /// What surrounds the pools at one revision.
 #[derive(Clone, Debug, Default)]
-pub struct Frame {
+pub struct SettingsRecord {
     pub settings: Settings,
     pub settings_revision: i64,
     pub constraints: BTreeMap<String, String>,
@@ -127,11 +127,11 @@ impl Store {
                  CAST(coalesce(sum(gpus), 0) AS BIGINT) AS gpus, count(gpus) AS with_gpus
              FROM pool_index WHERE 1 = 1"
         );
-        let query = query.and_among("stack", Some(stacks)).then("GROUP BY stack", Vec::new());
+        let query = query.and_among("stack", Some(stacks)).text("GROUP BY stack");
         Ok(self.readers.fetch(query).all(ceiling).await?.into_iter().collect())
     }
 
-    pub async fn frame(&self, stack: &str, revision: i64) -> Result<Frame, Error> {
+    pub async fn settings(&self, stack: &str, revision: i64) -> Result<SettingsRecord, Error> {
         let query = sql!(
             "SELECT kept.settings, r.settings_revision, r.constraints FROM revisions r
              JOIN revisions kept ON kept.stack = r.stack AND kept.revision = r.settings_revision
@@ -140,7 +140,7 @@ impl Store {
             revision
         );
         let row = self.readers.fetch(query).next().await?.ok_or(sqlx::Error::RowNotFound)?;
-        Ok(Frame {
+        Ok(SettingsRecord {
             settings: row.json("settings")?,
             settings_revision: row.get("settings_revision")?,
             constraints: row.json("constraints")?,
@@ -149,7 +149,7 @@ impl Store {
 
     /// The whole stack at a revision that exists.
     pub async fn snapshot(&self, stack: &str, revision: i64) -> Result<Snapshot, Error> {
-        let Frame { settings, settings_revision, constraints } = self.frame(stack, revision).await?;
+        let SettingsRecord { settings, settings_revision, constraints } = self.settings(stack, revision).await?;
         let query = sql!(
             "SELECT name, revision, action, pool, live, created_at FROM pool_versions
              WHERE stack = ? AND superseded > ? AND revision <= ? AND action <> 'delete'",

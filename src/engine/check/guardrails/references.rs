@@ -53,7 +53,7 @@ fn references(context: &Context, report: &mut Reporter) {
 
 pub const UNKNOWN_ARGUMENT: Rule = guardrail(
     "guardrail-unknown-argument",
-    "An argument that is not described may change a guarded value, and nothing can tell.",
+    "An argument that is not described may change a guarded value, and Poolsmith cannot know.",
     "Remove the argument, or keep the pool in a stack that bounds no values.",
     r#"{"settings": {"guardrails": {"allow_spot": false}},
         "pools": [{"spec": {"warm_pool": 9}, "waive": ["unknown-argument"]}]}"#,

@@ -39,18 +39,18 @@ pub struct KindSummary {
 
 impl From<&'static Kind> for KindSummary {
     fn from(kind: &'static Kind) -> Self {
-        let description = kind.schema();
+        let schema = kind.schema();
         Self {
             kind: kind.name,
             name: kind.name,
-            title: &description.title,
-            summary: &description.summary,
+            title: &schema.title,
+            summary: &schema.summary,
             cloud: kind.provider.cloud,
             provider: kind.provider.source,
-            data_source: description.data_source,
-            live_size: description.live_size.as_deref(),
-            name_argument: description.identity.as_ref().map(|identity| identity.name.as_str()),
-            import_id: description.import_id.as_ref().map(|form| form.template.as_str()),
+            data_source: schema.data_source,
+            live_size: schema.live_size.as_deref(),
+            name_argument: schema.identity.as_ref().map(|identity| identity.name.as_str()),
+            import_id: schema.import_id.as_ref().map(|form| form.template.as_str()),
             convertible: kind.hooks.capacity.write.is_some(),
         }
     }

@@ -25,7 +25,7 @@ pub async fn health() -> Json<Health> {
 
 /// Whether the database answers
 #[utoipa::path(get, path = "/readyz", tag = "operations", responses((status = 200, description = "It does.", body = Health),
-    (status = 503, description = "The database is away, or the server is busy. See Retry-After.", body = Details, content_type = "application/problem+json")))]
+    (status = 503, description = "The database is unreachable, or the server is busy. See Retry-After.", body = Details, content_type = "application/problem+json")))]
 pub async fn readiness(State(app): State<App>) -> Result<Json<Health>, Problem> {
     app.store.ping().await?;
     Ok(health().await)
