@@ -165,7 +165,7 @@ pub fn fault(value: &Value, limits: &Limits, modal: &str) -> Option<Fault> {
     if limits.or_zero && is_zero(value) {
         return None;
     }
-    choice_fault(value, limits).or_else(|| match value {
+    choice_fault(value, limits).or_else(|| forbidden_fault(value, limits, modal)).or_else(|| match value {
         Value::Number(number) => range_fault(number.as_f64()?, limits, modal),
         Value::String(text) => length_fault(text, limits, modal)
             .or_else(|| pattern_fault(text, limits, modal))
@@ -200,6 +200,14 @@ fn choice_fault(value: &Value, limits: &Limits) -> Option<Fault> {
     };
     let complaint = format!("cannot be {}. {advice}", shown(value));
     Some(Fault { general_rule: &CHOICE, complaint, meant: meant.map(Into::into) })
+}
+
+fn forbidden_fault(value: &Value, limits: &Limits, modal: &str) -> Option<Fault> {
+    let matches =
+        limits.forbidden_pattern.as_ref().zip(value.as_str()).is_some_and(|(pattern, text)| pattern.matches(text));
+    let complaint =
+        (matches || limits.forbidden.contains(value)).then(|| format!("{modal} not be {}.", shown(value)))?;
+    Some(Fault { general_rule: &CHOICE, complaint, meant: None })
 }
 
 fn bounds<T: std::fmt::Display>(min: Option<T>, max: Option<T>) -> String {

@@ -23,6 +23,9 @@ pub struct Limits {
     pub or_zero: bool,
     pub values: Vec<Value>,
     pub ignore_case: bool,
+    /// Values that are refused, and a pattern for whole texts that are. Give the reason in `hint`.
+    pub forbidden: Vec<Value>,
+    pub forbidden_pattern: Option<Pattern>,
     pub min: Option<f64>,
     pub max: Option<f64>,
     /// In characters, unless `in_bytes`.

@@ -28,12 +28,5 @@ pub const MISSING: Rule = Rule {
     remedy: "Give key_ids one key, or password a reference to a variable.",
     source: "terraform-provider-tencentcloud: tencentcloud/services/tke",
     example: example!("scale_worker", r#"{"worker_config": {"password": null}}"#),
-    check: Check::Value(missing),
+    check: Check::Limits,
 };
-
-fn missing(Context { value: block, .. }: &Context, report: &mut Reporter) {
-    let keys = block.get("key_ids");
-    if block.get("password").is_absent() && keys.is_zero() {
-        report.at(&keys, format!("{} needs a key in key_ids, or a password.", block.name()));
-    }
-}

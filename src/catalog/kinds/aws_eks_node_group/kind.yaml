@@ -106,6 +106,9 @@ spec:
       checks:
         - rule: label-syntax
         - rule: eks-reserved-label
+          keys: true
+          forbidden_pattern: (?s)(kubernetes\.io|k8s\.io|eks\.amazonaws\.com)/.*
+          hint: EKS reserves that prefix. Use one of your own.
         - rule: eks-kubelet-label
         - { rule: eks-empty-label, min_length: 1, hint: "Unlike Kubernetes, EKS needs a value such as true." }
     taint:
@@ -137,7 +140,7 @@ spec:
         - { rule: eks-tag-length, keys: true, min_length: 1, max_length: 128 }
         - { rule: eks-tag-length, max_length: 256 }
         - rule: eks-tag-count
-        - rule: eks-reserved-tag
+        - { rule: eks-reserved-tag, keys: true, forbidden_pattern: "(?s)[aA][wW][sS]:.*", hint: "AWS reserves aws:, so the tag is never set." }
     version:
       label: Kubernetes version
       edit: cycle
@@ -152,7 +155,7 @@ spec:
     force_update_version:
       edit: update
       help: Go on with an upgrade even where a disruption budget forbids evicting a pod.
-      checks: [{ rule: eks-force-update }]
+      checks: [{ rule: eks-force-update, forbidden: [true], hint: It overrides pod disruption budgets. Use it only for a stuck upgrade. }]
     update_config:
       presence: computed
       edit: update
@@ -188,7 +191,11 @@ spec:
         version:
           edit: cycle
           help: The template's version number.
-          checks: [{ min_length: 1, max_length: 255 }, { rule: eks-launch-template-floating-version }]
+          checks:
+            - { min_length: 1, max_length: 255 }
+            - rule: eks-launch-template-floating-version
+              forbidden: [$Latest, $Default]
+              hint: EKS reports it back as a number, so every plan shows a change. Give the number.
     remote_access:
       help: SSH access to the nodes (RDP on Windows).
       checks: [{ rule: eks-ssh-key }]

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use std::collections::BTreeSet;
+use serde_json::{Value, json};
 
 use crate::base::quoted;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue, kubernetes};
-use serde_json::{Value, json};
+use crate::model::kubernetes::kubelet_refuses_label;
+use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[
     &RESERVED_LABEL,
@@ -28,20 +28,8 @@ const RESERVED_LABEL: Rule = Rule {
     remedy: "Use a prefix of your own, or none.",
     source: "badmintoncryer/cdk-preflight: pf-eks-nodegroup-label-reserved-prefix",
     example: Example::Spec(r#"{"labels": {"k8s.io/pool": "batch"}}"#),
-    check: Check::Value(reserved_labels),
+    check: Check::Limits,
 };
-
-fn reserved_prefix(key: &str) -> Option<&'static str> {
-    ["kubernetes.io/", "k8s.io/", "eks.amazonaws.com/"].into_iter().find(|prefix| key.starts_with(prefix))
-}
-
-fn reserved_labels(Context { value: labels, .. }: &Context, report: &mut Reporter) {
-    for (key, label) in labels.entries() {
-        if let Some(prefix) = reserved_prefix(key) {
-            report.at(&label, format!("EKS keeps the prefix {prefix} for itself. Give {} another.", quoted(key)));
-        }
-    }
-}
 
 const KUBELET_LABEL: Rule = Rule {
     id: "eks-kubelet-label",
@@ -56,7 +44,8 @@ const KUBELET_LABEL: Rule = Rule {
 
 fn kubelet_labels(Context { value: labels, .. }: &Context, report: &mut Reporter) {
     for (key, label) in labels.entries() {
-        if kubernetes::kubelet_refuses_label(key) && reserved_prefix(key).is_none() {
+        // The two domains themselves are left to eks-reserved-label.
+        if kubelet_refuses_label(key) && !key.starts_with("kubernetes.io/") && !key.starts_with("k8s.io/") {
             let message = format!(
                 "The kubelet does not start with the label {}. Use node.kubernetes.io/ or a prefix of your own.",
                 quoted(key)
@@ -155,7 +144,7 @@ const DEFAULT_TAG_COUNT: Rule = Rule {
 fn default_tag_count(context: &Context, report: &mut Reporter) {
     let tags = context.spec.get("tags");
     let [own, default] = [&tags, &context.provider_config().get("default_tags.tags")].map(|tags| {
-        tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect::<BTreeSet<_>>()
+        tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect::<HashSet<_>>()
     });
     let count = own.union(&default).count();
     if own.len() <= MOST_TAGS && count > MOST_TAGS {
@@ -173,16 +162,5 @@ const RESERVED_TAG: Rule = Rule {
     remedy: "Use another key.",
     source: "Amazon EKS User Guide: Organize Amazon EKS resources with tags",
     example: Example::Spec(r#"{"tags": {"aws:team": "data"}}"#),
-    check: Check::Value(reserved_tags),
+    check: Check::Limits,
 };
-
-fn reserved_tags(Context { value: tags, .. }: &Context, report: &mut Reporter) {
-    for (key, tag) in tags.entries() {
-        if key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("aws:")) {
-            report.at(
-                &tag,
-                format!("AWS keeps the prefix aws: for itself, so {} is never set. Use another key.", quoted(key)),
-            );
-        }
-    }
-}

@@ -35,14 +35,8 @@ const FLOATING_VERSION: Rule = Rule {
     remedy: "Give the number, or an expression such as aws_launch_template.nodes.latest_version.",
     source: "terraform-aws-modules/terraform-aws-eks issues 1446 and 3141",
     example: Example::Spec(r#"{"disk_size": null, "launch_template": {"name": "nodes", "version": "$Latest"}}"#),
-    check: Check::Value(floating_version),
+    check: Check::Limits,
 };
-
-fn floating_version(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(word) = version.text().filter(|text| FLOATING.contains(text)) {
-        report.at(version, format!("EKS reports {word} back as a number, so the plan never settles. Give the number."));
-    }
-}
 
 const CONFLICT: Rule = Rule {
     id: "eks-launch-template-conflict",

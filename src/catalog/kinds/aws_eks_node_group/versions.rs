@@ -168,17 +168,8 @@ const FORCE: Rule = Rule {
     remedy: "Turn it on only for an upgrade that has failed to drain a node.",
     source: "Amazon EKS User Guide: Update a managed node group",
     example: Example::Spec(r#"{"force_update_version": true}"#),
-    check: Check::Value(force),
+    check: Check::Limits,
 };
-
-fn force(Context { value: flag, .. }: &Context, report: &mut Reporter) {
-    if flag.flag() == Some(true) {
-        report.at(
-            flag,
-            "Upgrades will override pod disruption budgets. Leave force_update_version off unless one is stuck.",
-        );
-    }
-}
 
 const DOWNGRADE: Rule = Rule {
     id: "eks-downgrade",

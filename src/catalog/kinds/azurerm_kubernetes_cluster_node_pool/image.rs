@@ -200,11 +200,5 @@ const WASI: Rule = Rule {
     remedy: "Run WebAssembly on an ordinary pool.",
     source: "Azure/AKS: CHANGELOG.md",
     example: Example::Spec(r#"{"workload_runtime": "WasmWasi"}"#),
-    check: Check::Value(wasi),
+    check: Check::Limits,
 };
-
-fn wasi(Context { value: runtime, .. }: &Context, report: &mut Reporter) {
-    if runtime.text() == Some("WasmWasi") {
-        report.at(runtime, "AKS has retired WasmWasi pools. Use OCIContainer.");
-    }
-}

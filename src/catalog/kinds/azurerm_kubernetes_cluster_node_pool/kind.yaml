@@ -16,7 +16,7 @@ spec:
       checks: &name
         - pattern: "[a-z][a-z0-9]{0,11}"
           expect: 1 to 12 lower-case letters and digits, starting with a letter
-        - rule: aks-name-reserved
+        - { rule: aks-name-reserved, forbidden: [aksmanagedap], hint: AKS reserves that name. Choose another. }
     kubernetes_cluster_id:
       label: Cluster ID
       aliases: [cluster_id]
@@ -240,7 +240,7 @@ spec:
     workload_runtime:
       edit: update
       help: What the nodes run. Only OCIContainer is still on offer.
-      checks: [{ values: [OCIContainer, WasmWasi] }, { rule: aks-wasi-retired }]
+      checks: [{ values: [OCIContainer, WasmWasi] }, { rule: aks-wasi-retired, forbidden: [WasmWasi], hint: AKS has retired it. Use OCIContainer. }]
     snapshot_id: { label: Snapshot ID, edit: rebuild, help: A node pool snapshot to take the image and version from., checks: *id }
     proximity_placement_group_id:
       label: Proximity placement group ID

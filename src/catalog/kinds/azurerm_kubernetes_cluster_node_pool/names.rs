@@ -16,14 +16,8 @@ const RESERVED: Rule = Rule {
     remedy: "Choose another name.",
     source: "Azure/AKS: CHANGELOG.md, release 2025-04-27",
     example: Example::Spec(r#"{"name": "aksmanagedap"}"#),
-    check: Check::Value(reserved),
+    check: Check::Limits,
 };
-
-fn reserved(Context { value: name, .. }: &Context, report: &mut Reporter) {
-    if name.text() == Some("aksmanagedap") {
-        report.at(name, "AKS keeps the name aksmanagedap for itself. Choose another.");
-    }
-}
 
 const WINDOWS_LENGTH: Rule = Rule {
     id: "aks-windows-name",

@@ -2,7 +2,7 @@
 
 use super::PROVIDER_DOCS;
 use crate::base::quoted;
-use crate::model::kubernetes::qualified_name_fault;
+
 use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&ANNOTATIONS, &EMPTY_VALUE];
@@ -20,13 +20,8 @@ const ANNOTATIONS: Rule = Rule {
 };
 
 fn annotations(Context { value: annotations, .. }: &Context, report: &mut Reporter) {
-    let mut bytes = 0;
-    for (key, value) in annotations.entries() {
-        bytes += key.len() + value.text().map_or(0, str::len);
-        if let Some(fault) = qualified_name_fault(key) {
-            report.at(&value, format!("The annotation key {} {fault}.", quoted(key)));
-        }
-    }
+    let bytes: usize =
+        annotations.entries().iter().map(|(key, value)| key.len() + value.text().map_or(0, str::len)).sum();
     if bytes > MOST_BYTES {
         report.at(annotations, format!("The annotations come to {bytes} bytes. Cut them to {MOST_BYTES} (256 KiB)."));
     }

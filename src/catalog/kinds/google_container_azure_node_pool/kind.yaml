@@ -152,7 +152,7 @@ spec:
     annotations:
       edit: update
       help: Notes on the pool itself, for people and tools. The nodes do not get them.
-      checks: [{ rule: gke-azure-annotations }, { rule: gke-azure-empty-annotation }]
+      checks: [{ rule: gke-azure-annotations, keys: true, format: label_key }, { rule: gke-azure-empty-annotation }]
     project:
       inherits: project
       aliases: [project_id]

@@ -157,7 +157,16 @@ spec:
         metadata:
           default: { disable-legacy-endpoints: "true" }
           help: Compute Engine metadata for each machine. Any pod may be able to read it.
-          checks: [{ rule: gke-metadata-reserved }, { rule: gke-metadata-legacy-endpoints }]
+          checks:
+            - rule: gke-metadata-reserved
+              keys: true
+              forbidden:
+                [cluster-location, cluster-name, cluster-uid, common-psm1, configure-sh, containerd-configure-sh,
+                 disable-address-manager, enable-os-login, gci-ensure-gke-docker, gci-metrics-enabled,
+                 gci-update-strategy, install-ssh-psm1, instance-template, k8s-node-setup-psm1, kube-env,
+                 startup-script, user-data, user-profile-psm1, windows-startup-script-ps1]
+              hint: GKE reserves that key. Remove it.
+            - rule: gke-metadata-legacy-endpoints
         guest_accelerator:
           label: GPUs
           presence: computed

@@ -91,33 +91,5 @@ const RESERVED_METADATA: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"metadata": {"disable-legacy-endpoints": "true", "startup-script": "true"}}}"#,
     ),
-    check: Check::Value(reserved_metadata),
+    check: Check::Limits,
 };
-
-const RESERVED_KEYS: &[&str] = &[
-    "cluster-location",
-    "cluster-name",
-    "cluster-uid",
-    "common-psm1",
-    "configure-sh",
-    "containerd-configure-sh",
-    "disable-address-manager",
-    "enable-os-login",
-    "gci-ensure-gke-docker",
-    "gci-metrics-enabled",
-    "gci-update-strategy",
-    "install-ssh-psm1",
-    "instance-template",
-    "k8s-node-setup-psm1",
-    "kube-env",
-    "startup-script",
-    "user-data",
-    "user-profile-psm1",
-    "windows-startup-script-ps1",
-];
-
-fn reserved_metadata(Context { value: metadata, .. }: &Context, report: &mut Reporter) {
-    for (key, value) in metadata.entries().iter().filter(|(key, _)| RESERVED_KEYS.contains(key)) {
-        report.at(value, format!("GKE keeps the metadata key {key} for itself. Remove it."));
-    }
-}

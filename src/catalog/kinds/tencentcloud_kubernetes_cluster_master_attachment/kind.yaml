@@ -3,7 +3,12 @@ summary: An existing machine, reinstalled as a master of a self-managed TKE clus
 
 spec:
   edit: replace
-  checks: [{ rule: tke-login-both }]
+  checks:
+    - rule: tke-login-both
+    - rule: tke-generated-password
+      at_least_one_of: [key_ids, password]
+      or_zero: true
+      hint: With neither, the cloud makes up a password.
   arguments:
     cluster_id:
       label: Cluster ID
@@ -18,7 +23,9 @@ spec:
       label: Role
       aliases: [role, instance_role]
       help: What the machine does. A cluster has 3 to 7 masters, best an odd number, each with 4 cores and 8 GB or more.
-      checks: [{ rule: tke-node-role, values: [MASTER_ETCD, WORKER] }, { rule: tke-attached-worker }]
+      checks:
+        - { rule: tke-node-role, values: [MASTER_ETCD, WORKER] }
+        - { rule: tke-attached-worker, forbidden: [WORKER], hint: Terraform may be unable to detach it. Use a node pool for workers. }
     key_ids:
       label: SSH key ID
       common: true

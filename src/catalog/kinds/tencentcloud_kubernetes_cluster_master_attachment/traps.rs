@@ -84,15 +84,8 @@ const GENERATED_PASSWORD: Rule = Rule {
     remedy: "Give key_ids one key, or password a reference to a variable.",
     source: "Tencent Cloud TKE API: LoginSettings",
     example: Example::Spec(r#"{"key_ids": null}"#),
-    check: Check::Pool(generated_password),
+    check: Check::Limits,
 };
-
-fn generated_password(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let keys = spec.get("key_ids");
-    if spec.get("password").is_absent() && keys.is_zero() {
-        report.at(&keys, "With no key_ids and no password, the cloud makes up a password. Give one of them.");
-    }
-}
 
 const WORKER: Rule = Rule {
     id: "tke-attached-worker",
@@ -101,17 +94,8 @@ const WORKER: Rule = Rule {
     remedy: "Attach a worker with tencentcloud_kubernetes_cluster_attachment, or use a node pool.",
     source: "Tencent Cloud TKE API: ScaleInMaster",
     example: Example::Spec(r#"{"node_role": "WORKER"}"#),
-    check: Check::Value(worker),
+    check: Check::Limits,
 };
-
-fn worker(Context { value: role, .. }: &Context, report: &mut Reporter) {
-    if role.text() == Some("WORKER") {
-        report.at(
-            role,
-            "Terraform may be unable to detach a WORKER that is attached this way. Use a node pool for workers.",
-        );
-    }
-}
 
 const REINSTALL: Rule = Rule {
     id: "tke-master-detached",

@@ -68,7 +68,7 @@ spec:
       checks:
         - at_most_one_of: [orderly_security_group_ids, security_group_ids]
         - rule: tke-login-conflict
-        - rule: tke-login-missing
+        - { rule: tke-login-missing, at_least_one_of: [key_ids, password], or_zero: true }
         - rule: tke-machine-type-count
         - rule: tke-billing-terms
         - rule: tke-billing-ignored

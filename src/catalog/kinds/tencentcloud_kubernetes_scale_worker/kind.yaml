@@ -18,7 +18,7 @@ spec:
       help: The machines to buy.
       checks:
         - rule: tke-login-both
-        - rule: tke-login-missing
+        - { rule: tke-login-missing, at_least_one_of: [key_ids, password], or_zero: true }
         - rule: tke-prepaid-terms
         - rule: tke-billing-ignored
         - rule: tke-public-ip
@@ -77,6 +77,8 @@ spec:
             - rule: tke-disk-type
               values: &disks [CLOUD_PREMIUM, CLOUD_BSSD, CLOUD_SSD, CLOUD_HSSD, CLOUD_TSSD, CLOUD_BASIC, LOCAL_BASIC, LOCAL_SSD]
             - rule: tke-deprecated-disk
+              forbidden: [CLOUD_BASIC, LOCAL_BASIC, LOCAL_SSD]
+              hint: That type is deprecated. Use CLOUD_PREMIUM, CLOUD_BSSD or CLOUD_SSD.
         system_disk_size:
           common: true
           unit: GB

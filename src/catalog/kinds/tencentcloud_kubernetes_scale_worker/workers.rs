@@ -35,14 +35,8 @@ const DEPRECATED_DISK: Rule = Rule {
     remedy: "Use CLOUD_PREMIUM, CLOUD_BSSD or CLOUD_SSD.",
     source: "terraform-provider-tencentcloud: the description of system_disk_type",
     example: Example::Spec(r#"{"worker_config": {"system_disk_type": "CLOUD_BASIC"}}"#),
-    check: Check::Value(deprecated_disk),
+    check: Check::Limits,
 };
-
-fn deprecated_disk(Context { value: disk, .. }: &Context, report: &mut Reporter) {
-    if let Some(old @ ("CLOUD_BASIC" | "LOCAL_BASIC" | "LOCAL_SSD")) = disk.text() {
-        report.at(disk, format!("{old} is deprecated. Use CLOUD_PREMIUM, CLOUD_BSSD or CLOUD_SSD."));
-    }
-}
 
 const PLACEMENT_GROUPS: Rule = Rule {
     id: "tke-placement-groups",
