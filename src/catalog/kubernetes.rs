@@ -1,8 +1,7 @@
 //! The rules on labels and taints that hold on every cloud.
 
-use crate::base::quoted;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::{label_value_fault, qualified_name_fault};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&LABELS, &QUALIFIED_NAME, &LABEL_VALUE];
 

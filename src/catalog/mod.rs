@@ -3,3 +3,4 @@
 pub mod clouds;
 pub mod kinds;
 pub mod kubernetes;
+mod prelude;

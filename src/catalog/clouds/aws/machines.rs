@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
+use crate::catalog::prelude::regex;
 use crate::model::{Architecture, Machine};
 
 /// The families worth suggesting, in order of preference.
@@ -57,12 +58,9 @@ pub struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn parse(name: &'a str) -> Option<Self> {
-        let is_part =
-            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        let (family, size) = name.split_once('.').filter(|(family, size)| is_part(family) && is_part(size))?;
-        let rest = family.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
-        let series = family.strip_suffix(rest).filter(|series| !series.is_empty())?;
-        Some(Self { family, series, options: rest.trim_start_matches(|digit: char| digit.is_ascii_digit()), size })
+        let (_, [family, series, options, size]) =
+            regex!(r"^(([a-z]+)[0-9]*([a-z0-9-]*))\.([a-z0-9-]+)$").captures(name)?.extract();
+        Some(Self { family, series, options, size })
     }
 
     pub fn architecture(&self) -> Option<Architecture> {

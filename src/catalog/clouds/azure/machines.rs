@@ -41,11 +41,10 @@ const SERIES: &[(&str, &str, &[u32])] = &[
 
 /// Current sizes that most regions have, in order of preference.
 pub fn catalog() -> impl Iterator<Item = (String, Machine)> {
-    SERIES.iter().flat_map(|(family, rest, numbers)| {
-        numbers.iter().map(move |number| {
-            let name = format!("Standard_{family}{number}{rest}");
-            let machine = lookup(&name);
-            (name, machine)
+    SERIES
+        .iter()
+        .flat_map(|(family, rest, numbers)| {
+            numbers.iter().map(move |number| format!("Standard_{family}{number}{rest}"))
         })
-    })
+        .map(|name| (name.clone(), lookup(&name)))
 }

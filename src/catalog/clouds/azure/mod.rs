@@ -1,8 +1,7 @@
 pub mod machines;
-mod resource_id;
+
 mod size;
 
-pub use self::resource_id::ResourceType;
 pub use self::size::Size;
 use crate::model::{Cloud, Provider};
 

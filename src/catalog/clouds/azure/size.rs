@@ -1,10 +1,8 @@
 //! What the name of a VM size tells: `Standard_`, a family, a number, feature letters, an accelerator and a version.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use crate::catalog::prelude::regex;
 use crate::model::{Architecture, Machine};
 
 const LONGEST_NAME: usize = 64;
@@ -25,12 +23,9 @@ pub struct Size<'a> {
 
 impl<'a> Size<'a> {
     pub fn parse(name: &'a str) -> Option<Self> {
-        static FORM: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new("^standard_([a-z]+)([0-9]{1,4})(?:-([0-9]{1,4}))?([a-z]*)((?:_[a-z0-9]+)*)$")
-                .expect("a valid pattern")
-        });
+        let form = regex!("^standard_([a-z]+)([0-9]{1,4})(?:-([0-9]{1,4}))?([a-z]*)((?:_[a-z0-9]+)*)$");
         let lower = Some(name).filter(|name| name.len() <= LONGEST_NAME)?.to_ascii_lowercase();
-        let parts = FORM.captures(&lower)?;
+        let parts = form.captures(&lower)?;
         let tail = || parts[5].split('_');
         // V620 and V710 are GPUs.
         let version = |part: &str| part.strip_prefix('v')?.parse().ok().filter(|version| *version < 100);
@@ -89,37 +84,16 @@ impl<'a> Size<'a> {
             ("e", 4 | 5, 96..) => return Some(672.0),
             ("e", 6, 96) if self.has('a') || self.has('p') => return Some(672.0),
             ("e", 3..=7, ..=160) => 8.0,
-            ("a", 2, _) | ("f", ..=2, _) => {
-                if self.has('m') {
-                    8.0
-                } else {
-                    2.0
-                }
-            }
-            ("b", 1, 1) => {
-                return Some(if self.has('l') {
-                    0.5
-                } else if self.has('m') {
-                    2.0
-                } else {
-                    1.0
-                });
-            }
-            ("b", 1, _) => {
-                if self.has('m') {
-                    4.0
-                } else {
-                    2.0
-                }
-            }
+            ("a", 2, _) | ("f", ..=2, _) if self.has('m') => 8.0,
+            ("a", 2, _) | ("f", ..=2, _) => 2.0,
+            ("b", 1, 1) if self.has('l') => 0.5,
+            ("b", 1, 1) if self.has('m') => 2.0,
+            ("b", 1, 1) => 1.0,
+            ("b", 1, _) if self.has('m') => 4.0,
+            ("b", 1, _) => 2.0,
             ("b", 2, _) | ("d", 3..=7, _) | ("f", 6 | 7, _) => by_letter.map_or(4.0, |(_, ratio)| ratio),
-            ("d" | "ds", ..=2, _) => {
-                if self.number > 10 {
-                    7.0
-                } else {
-                    3.5
-                }
-            }
+            ("d" | "ds", ..=2, _) if self.number > 10 => 7.0,
+            ("d" | "ds", ..=2, _) => 3.5,
             ("dc", 2 | 5 | 6, _) => 4.0,
             ("dc", 3, _) | ("ec", 5 | 6, ..=20) | ("l", ..=4, _) => 8.0,
             ("fx", ..=2, ..=64) => 21.0,

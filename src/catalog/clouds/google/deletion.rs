@@ -1,6 +1,6 @@
 //! `deletion_policy`, which the provider adds to both kinds and keeps to itself.
 
-use crate::model::{Check, Context, Effect, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&POLICY, &PREVENTED, &ABANDONED];
 
@@ -27,17 +27,10 @@ const PREVENTED: Rule = Rule {
 };
 
 fn prevented(edit: &Context, report: &mut Reporter) {
-    if !edit.destroys() || edit.before.get("deletion_policy").text() != Some("PREVENT") {
-        return;
-    }
-    // A pool that is deleted has no changes.
-    let is_sure =
-        edit.changes.is_empty() || edit.changes.iter().any(|change| change.effect >= Effect::Destroy && !change.unsure);
-    let verb = if is_sure { "destroys" } else { "may destroy" };
-    let message = format!("This {verb} the pool, and its deletion_policy is PREVENT. Apply DELETE alone first.");
-    let finding = report.at(&edit.spec.get("deletion_policy"), message);
-    if !is_sure {
-        finding.only_warn();
+    if edit.destroys() && edit.before.get("deletion_policy").is("PREVENT") {
+        let verb = if surely_destroys(edit) { "destroys" } else { "may destroy" };
+        let message = format!("This {verb} the pool, and its deletion_policy is PREVENT. Apply DELETE alone first.");
+        report.at(edit.spec.get("deletion_policy"), message).warn_if(!surely_destroys(edit));
     }
 }
 
@@ -52,9 +45,9 @@ const ABANDONED: Rule = Rule {
 };
 
 fn abandoned(edit: &Context, report: &mut Reporter) {
-    if edit.effect == Effect::Replace && edit.before.get("deletion_policy").text() == Some("ABANDON") {
+    if edit.effect == Effect::Replace && edit.before.get("deletion_policy").is("ABANDON") {
         let message = "deletion_policy is ABANDON, so the old pool stays running and a new one cannot take its name. \
                        Apply DELETE alone first.";
-        report.at(&edit.spec.get("deletion_policy"), message);
+        report.at(edit.spec.get("deletion_policy"), message);
     }
 }

@@ -2,20 +2,11 @@
 //!
 //! Google's pages give memory in "GB", by which they mean GiB.
 
+use crate::catalog::prelude::regex;
 use crate::model::{Architecture, Machine};
 
-/// The types of one series that differ only in size.
-struct Family {
-    series: &'static str,
-    /// Each class with its memory for a vCPU.
-    classes: &'static [(&'static str, f64)],
-    /// The sizes to suggest, which all those classes have. Others are still understood.
-    sizes: &'static [u32],
-}
-
-const fn family(series: &'static str, classes: &'static [(&'static str, f64)], sizes: &'static [u32]) -> Family {
-    Family { series, classes, sizes }
-}
+/// A series, its classes with their memory for a vCPU, and the sizes to suggest. Other sizes are still understood.
+type Family = (&'static str, &'static [(&'static str, f64)], &'static [u32]);
 
 const OLDER_CLASSES: &[(&str, f64)] = &[("standard", 4.0), ("highmem", 8.0), ("highcpu", 1.0)];
 const NEWER_CLASSES: &[(&str, f64)] = &[("standard", 4.0), ("highmem", 8.0), ("highcpu", 2.0)];
@@ -24,58 +15,46 @@ const STANDARD_ONLY: &[(&str, f64)] = &[("standard", 4.0)];
 
 /// In order of preference.
 const FAMILIES: &[Family] = &[
-    family("n2", OLDER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
-    family("n4", NEWER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80]),
-    family("e2", OLDER_CLASSES, &[2, 4, 8, 16]),
-    family("n2d", OLDER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
-    family("n4d", NEWER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
-    family("c4", C4_CLASSES, &[2, 4, 8, 16, 24, 32, 48, 96, 144, 192, 288]),
-    family(
-        "c4d",
-        &[("standard", 3.875), ("highmem", 7.875), ("highcpu", 1.875)],
-        &[2, 4, 8, 16, 32, 48, 64, 96, 192, 384],
-    ),
-    family("c3", NEWER_CLASSES, &[4, 8, 22, 44, 88, 176]),
-    family("c3d", NEWER_CLASSES, &[4, 8, 16, 30, 60, 90, 180, 360]),
-    family("c2d", NEWER_CLASSES, &[2, 4, 8, 16, 32, 56, 112]),
-    family("t2d", STANDARD_ONLY, &[1, 2, 4, 8, 16, 32, 48, 60]),
-    family("c4a", NEWER_CLASSES, &[1, 2, 4, 8, 16, 32, 48, 64, 72]),
-    family("n4a", NEWER_CLASSES, &[1, 2, 4, 8, 16, 32, 48, 64]),
-    family("t2a", STANDARD_ONLY, &[1, 2, 4, 8, 16, 32, 48]),
-    family("m3", &[("megamem", 15.25), ("ultramem", 30.5)], &[64, 128]),
-    family("g2", STANDARD_ONLY, &[4, 8, 12, 16, 24, 32, 48, 96]),
-    family("g4", &[("standard", 3.75)], &[48, 96, 192, 384]),
-    family("n1", &[("standard", 3.75), ("highmem", 6.5), ("highcpu", 0.9)], &[]),
-    family("c2", STANDARD_ONLY, &[]),
-    family("c4n", C4_CLASSES, &[]),
-    family("h3", STANDARD_ONLY, &[]),
-    family("h4d", &[("standard", 3.75), ("highmem", 7.75)], &[]),
-    family("m1", &[("megamem", 1433.6 / 96.0), ("ultramem", 961.0 / 40.0)], &[]),
-    family("m2", &[("megamem", 5888.0 / 416.0), ("hypermem", 8832.0 / 416.0), ("ultramem", 5888.0 / 208.0)], &[]),
-    family("m4", &[("megamem", 372.0 / 28.0), ("hypermem", 15.5), ("ultramem", 1488.0 / 56.0)], &[]),
-    family("z3", &[("highmem", 8.0)], &[]),
+    ("n2", OLDER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
+    ("n4", NEWER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80]),
+    ("e2", OLDER_CLASSES, &[2, 4, 8, 16]),
+    ("n2d", OLDER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
+    ("n4d", NEWER_CLASSES, &[2, 4, 8, 16, 32, 48, 64, 80, 96]),
+    ("c4", C4_CLASSES, &[2, 4, 8, 16, 24, 32, 48, 96, 144, 192, 288]),
+    ("c4d", &[("standard", 3.875), ("highmem", 7.875), ("highcpu", 1.875)], &[2, 4, 8, 16, 32, 48, 64, 96, 192, 384]),
+    ("c3", NEWER_CLASSES, &[4, 8, 22, 44, 88, 176]),
+    ("c3d", NEWER_CLASSES, &[4, 8, 16, 30, 60, 90, 180, 360]),
+    ("c2d", NEWER_CLASSES, &[2, 4, 8, 16, 32, 56, 112]),
+    ("t2d", STANDARD_ONLY, &[1, 2, 4, 8, 16, 32, 48, 60]),
+    ("c4a", NEWER_CLASSES, &[1, 2, 4, 8, 16, 32, 48, 64, 72]),
+    ("n4a", NEWER_CLASSES, &[1, 2, 4, 8, 16, 32, 48, 64]),
+    ("t2a", STANDARD_ONLY, &[1, 2, 4, 8, 16, 32, 48]),
+    ("m3", &[("megamem", 15.25), ("ultramem", 30.5)], &[64, 128]),
+    ("g2", STANDARD_ONLY, &[4, 8, 12, 16, 24, 32, 48, 96]),
+    ("g4", &[("standard", 3.75)], &[48, 96, 192, 384]),
+    ("n1", &[("standard", 3.75), ("highmem", 6.5), ("highcpu", 0.9)], &[]),
+    ("c2", STANDARD_ONLY, &[]),
+    ("c4n", C4_CLASSES, &[]),
+    ("h3", STANDARD_ONLY, &[]),
+    ("h4d", &[("standard", 3.75), ("highmem", 7.75)], &[]),
+    ("m1", &[("megamem", 1433.6 / 96.0), ("ultramem", 961.0 / 40.0)], &[]),
+    ("m2", &[("megamem", 5888.0 / 416.0), ("hypermem", 8832.0 / 416.0), ("ultramem", 5888.0 / 208.0)], &[]),
+    ("m4", &[("megamem", 372.0 / 28.0), ("hypermem", 15.5), ("ultramem", 1488.0 / 56.0)], &[]),
+    ("z3", &[("highmem", 8.0)], &[]),
 ];
 
-/// A type whose name counts GPUs, as `a2-highgpu-4g` does.
-struct GpuFamily {
-    name: &'static str,
-    /// These two are for each GPU.
-    vcpus: u32,
-    memory_gib: f64,
-    sizes: &'static [u32],
-}
-
-const GPU_FAMILIES: &[GpuFamily] = &[
-    GpuFamily { name: "a2-highgpu", vcpus: 12, memory_gib: 85.0, sizes: &[1, 2, 4, 8] },
-    GpuFamily { name: "a2-ultragpu", vcpus: 12, memory_gib: 170.0, sizes: &[1, 2, 4, 8] },
-    GpuFamily { name: "a2-megagpu", vcpus: 6, memory_gib: 85.0, sizes: &[16] },
-    GpuFamily { name: "a3-highgpu", vcpus: 26, memory_gib: 234.0, sizes: &[1, 2, 4, 8] },
-    GpuFamily { name: "a3-megagpu", vcpus: 26, memory_gib: 234.0, sizes: &[8] },
-    GpuFamily { name: "a3-edgegpu", vcpus: 26, memory_gib: 234.0, sizes: &[] },
-    GpuFamily { name: "a3-ultragpu", vcpus: 28, memory_gib: 369.0, sizes: &[8] },
-    GpuFamily { name: "a4-highgpu", vcpus: 28, memory_gib: 496.0, sizes: &[8] },
-    GpuFamily { name: "a4x-highgpu", vcpus: 35, memory_gib: 221.0, sizes: &[4] },
-    GpuFamily { name: "a4x-maxgpu", vcpus: 36, memory_gib: 240.0, sizes: &[] },
+/// The types whose names count GPUs, as `a2-highgpu-4g` does: vCPUs and memory for each GPU, and the sizes to suggest.
+const GPU_FAMILIES: &[(&str, u32, f64, &[u32])] = &[
+    ("a2-highgpu", 12, 85.0, &[1, 2, 4, 8]),
+    ("a2-ultragpu", 12, 170.0, &[1, 2, 4, 8]),
+    ("a2-megagpu", 6, 85.0, &[16]),
+    ("a3-highgpu", 26, 234.0, &[1, 2, 4, 8]),
+    ("a3-megagpu", 26, 234.0, &[8]),
+    ("a3-edgegpu", 26, 234.0, &[]),
+    ("a3-ultragpu", 28, 369.0, &[8]),
+    ("a4-highgpu", 28, 496.0, &[8]),
+    ("a4x-highgpu", 35, 221.0, &[4]),
+    ("a4x-maxgpu", 36, 240.0, &[]),
 ];
 
 /// The types that follow no rule, with their vCPUs and memory.
@@ -106,9 +85,7 @@ pub struct MachineType<'a> {
 
 impl<'a> MachineType<'a> {
     pub fn parse(name: &'a str) -> Option<Self> {
-        let is_part =
-            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-        let (series, shape) = name.split_once('-').filter(|_| name.split('-').all(is_part))?;
+        let (series, shape) = name.split_once('-').filter(|_| regex!("^[a-z0-9]+(-[a-z0-9]+)+$").is_match(name))?;
         let (series, shape) = if series == "custom" { ("n1", name) } else { (series, shape) };
         let mut parts = shape.splitn(3, '-');
         let [class, size, rest] = [(); 3].map(|()| parts.next().unwrap_or_default());
@@ -128,10 +105,9 @@ impl<'a> MachineType<'a> {
     pub fn machine(self) -> Machine {
         let architecture = self.architecture();
         if let Some(gpus) = self.size.strip_suffix('g').and_then(|gpus| gpus.parse::<u32>().ok()) {
-            let family =
-                GPU_FAMILIES.iter().find(|family| family.name.split_once('-') == Some((self.series, self.class)));
-            let vcpus = family.and_then(|family| family.vcpus.checked_mul(gpus));
-            let memory_gib = family.map(|family| family.memory_gib * f64::from(gpus));
+            let family = GPU_FAMILIES.iter().find(|(name, ..)| name.split_once('-') == Some((self.series, self.class)));
+            let vcpus = family.and_then(|(_, vcpus, ..)| vcpus.checked_mul(gpus));
+            let memory_gib = family.map(|(_, _, memory, _)| memory * f64::from(gpus));
             return Machine { architecture, vcpus, memory_gib, gpus: Some(gpus) };
         }
         let exception = EXCEPTIONS.iter().find(|(name, ..)| *name == self.name);
@@ -141,7 +117,7 @@ impl<'a> MachineType<'a> {
     }
 
     fn family(self) -> Option<&'static Family> {
-        FAMILIES.iter().find(|family| family.series == self.series)
+        FAMILIES.iter().find(|(series, ..)| *series == self.series)
     }
 
     fn architecture(self) -> Option<Architecture> {
@@ -156,7 +132,8 @@ impl<'a> MachineType<'a> {
             let mebibytes: u32 = self.rest.trim_end_matches("-ext").parse().ok()?;
             return Some(f64::from(mebibytes) / 1024.0);
         }
-        let (_, ratio) = self.family()?.classes.iter().find(|(class, _)| *class == self.class)?;
+        let (_, classes, _) = self.family()?;
+        let (_, ratio) = classes.iter().find(|(class, _)| *class == self.class)?;
         let memory = ratio * f64::from(vcpus);
         Some(match (self.series, self.class) {
             ("c4" | "c4d" | "c4n" | "g4", _) => memory.floor(),
@@ -182,15 +159,11 @@ pub fn lookup(name: &str) -> Machine {
 
 /// Current types, in order of preference.
 pub fn catalog() -> impl Iterator<Item = (String, Machine)> {
-    let by_vcpus = FAMILIES.iter().flat_map(|Family { series, classes, sizes }| {
+    let by_vcpus = FAMILIES.iter().flat_map(|(series, classes, sizes)| {
         classes.iter().flat_map(move |(class, _)| sizes.iter().map(move |size| format!("{series}-{class}-{size}")))
     });
-    let by_gpus = GPU_FAMILIES
-        .iter()
-        .flat_map(|GpuFamily { name, sizes, .. }| sizes.iter().map(move |size| format!("{name}-{size}g")));
+    let by_gpus =
+        GPU_FAMILIES.iter().flat_map(|(name, .., sizes)| sizes.iter().map(move |size| format!("{name}-{size}g")));
     let shared_core = ["e2-medium", "e2-small"].map(String::from);
-    by_vcpus.chain(by_gpus).chain(shared_core).map(|name| {
-        let machine = lookup(&name);
-        (name, machine)
-    })
+    by_vcpus.chain(by_gpus).chain(shared_core).map(|name| (name.clone(), lookup(&name)))
 }

@@ -1,9 +1,6 @@
 //! How Google Cloud writes locations, releases and the names of resources.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use crate::catalog::prelude::regex;
 use crate::model::{ArgumentEdit, KubernetesVersion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +12,7 @@ pub struct Location<'a> {
 impl<'a> Location<'a> {
     /// Reads a region such as `us-east4` or a zone such as `us-east4-a`, by its form alone.
     pub fn parse(text: &'a str) -> Option<Self> {
-        static FORM: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new("^((?:[a-z]+-)+[a-z]+[0-9]+)(-[a-z][a-z0-9]*)?$").expect("a valid pattern"));
-        let parts = FORM.captures(text)?;
+        let parts = regex!("^((?:[a-z]+-)+[a-z]+[0-9]+)(-[a-z][a-z0-9]*)?$").captures(text)?;
         Some(Self { region: parts.get(1)?.as_str(), is_zone: parts.get(2).is_some() })
     }
 }

@@ -1,6 +1,6 @@
 //! How machines and their traffic are paid for. Each rule reads `worker_config` or `auto_scaling_config`.
 
-use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const PERIOD: &str = "instance_charge_type_prepaid_period";
 pub const RENEWAL: &str = "instance_charge_type_prepaid_renew_flag";
@@ -15,13 +15,9 @@ pub fn charge_type<'a>(machines: &SpecValue<'a>) -> Option<&'a str> {
 /// Reports those of `names` that are given although the charge type is none of `users`.
 pub fn report_unsent(machines: &SpecValue, names: [&str; 2], users: &[&str], report: &mut Reporter) {
     let Some(charge) = charge_type(machines).filter(|charge| !users.contains(charge)) else { return };
-    for node in names.map(|name| machines.get(name)).iter().filter(|node| node.is_filled()) {
-        let message = format!(
-            "{} does nothing with {charge}. Remove it, or set instance_charge_type to {}.",
-            node.name(),
-            users[0]
-        );
-        report.at(node, message);
+    let advice = format!("Remove it, or set instance_charge_type to {}.", users[0]);
+    for value in machines.each(names).iter().filter(|value| value.is_filled()) {
+        report.at(value, format!("{} does nothing with {charge}. {advice}", value.name()));
     }
 }
 
@@ -69,7 +65,7 @@ pub const BANDWIDTH_PACKAGE: Rule = Rule {
 
 fn bandwidth_package(Context { value: machines, .. }: &Context, report: &mut Reporter) {
     let package = machines.get("bandwidth_package_id");
-    if machines.get("internet_charge_type").text() == Some("BANDWIDTH_PACKAGE") && package.is_zero() {
+    if machines.get("internet_charge_type").is("BANDWIDTH_PACKAGE") && package.is_zero() {
         report.at(&package, "On a standard account, BANDWIDTH_PACKAGE needs a bandwidth_package_id. Add one.");
     }
 }

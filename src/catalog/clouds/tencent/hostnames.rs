@@ -1,11 +1,8 @@
 //! Host names. The three APIs that take one agree on its form, and differ in the details.
 
-use std::sync::LazyLock;
+use regex::Captures;
 
-use regex::{Captures, Regex};
-
-use crate::base::quoted;
-use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const OF_WORKER: Rule = Rule {
     id: "tke-hostname-worker",
@@ -14,7 +11,7 @@ pub const OF_WORKER: Rule = Rule {
     remedy: "Use 2 to 60 letters and digits, with single dots or hyphens between them. {R:1}, {R:1,F:3} and {IP} are filled in.",
     source: "Tencent Cloud CVM API: RunInstances, HostName",
     example: example!("scale_worker", r#"{"worker_config": {"hostname": "worker..prod"}}"#),
-    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::Launch, report)),
+    check: Check::Value(|context, report| check(&context.value, Api::Launch, report)),
 };
 
 pub const OF_MASTER: Rule = Rule {
@@ -24,7 +21,7 @@ pub const OF_MASTER: Rule = Rule {
     remedy: "Use 2 to 60 lower-case letters and digits, with single dots or hyphens between them.",
     source: "terraform-provider-tencentcloud: the description of host_name",
     example: example!("cluster_master_attachment", r#"{"host_name": "Master-04"}"#),
-    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::Reinstall, report)),
+    check: Check::Value(|context, report| check(&context.value, Api::Reinstall, report)),
 };
 
 pub const OF_POOL: Rule = Rule {
@@ -34,7 +31,7 @@ pub const OF_POOL: Rule = Rule {
     remedy: "Use 2 to 42 letters and digits, not digits alone, with single dots or hyphens between them.",
     source: "Tencent Cloud Auto Scaling API: HostNameSettings",
     example: example!("node_pool", r#"{"auto_scaling_config": {"host_name": "2024"}}"#),
-    check: Check::Value(|Context { value: node, .. }, report| check(node, Api::AutoScaling, report)),
+    check: Check::Value(|context, report| check(&context.value, Api::AutoScaling, report)),
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,13 +41,11 @@ enum Api {
     AutoScaling,
 }
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{R:([0-9]+)(?:,F:[0-8])?\}|\{IP\}").expect("a valid pattern"));
-
 fn check(node: &SpecValue, api: Api, report: &mut Reporter) {
     let Some(text) = node.text() else { return };
+    let placeholder = regex!(r"\{R:([0-9]+)(?:,F:[0-8])?\}|\{IP\}");
     let shortest =
-        PLACEHOLDER.replace_all(text, |found: &Captures| found.get(1).map_or("10.0.0.1", |n| n.as_str()).to_owned());
+        placeholder.replace_all(text, |found: &Captures| found.get(1).map_or("10.0.0.1", |n| n.as_str()).to_owned());
     let about = |complaint: &str| format!("The host name {} {complaint}.", quoted(text));
     if let Some(fault) = fault(&shortest, api) {
         report.at(node, about(&fault));

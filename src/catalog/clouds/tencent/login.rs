@@ -2,7 +2,7 @@
 //!
 //! A password is never a known value, so one that is written counts as given.
 
-use crate::model::{Check, Context, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const BOTH: Rule = Rule {
     id: "tke-login-both",

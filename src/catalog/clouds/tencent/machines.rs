@@ -2,16 +2,14 @@
 //!
 //! `SMALL` is one vCPU, `MEDIUM` two, and `LARGE` or `XLARGE` four; a number in front multiplies that.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use crate::catalog::prelude::regex;
 use crate::model::{Architecture, Machine};
 
-static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^([A-Z]+)[0-9][A-Za-z0-9]*\.((?:[1-9][0-9]{0,3})?)(SMALL|MEDIUM|X?LARGE)([1-9][0-9]{0,4})$";
-    Regex::new(pattern).expect("a valid pattern")
-});
+/// The letters of the series, the multiple, the size and the memory.
+fn parse(name: &str) -> Option<[&str; 4]> {
+    let form = regex!(r"^([A-Z]+)[0-9][A-Za-z0-9]*\.((?:[1-9][0-9]{0,3})?)(SMALL|MEDIUM|X?LARGE)([1-9][0-9]{0,4})$");
+    Some(form.captures(name)?.extract().1)
+}
 
 /// The letters that start a series with no accelerator: standard, memory, compute, storage and bare metal.
 const X86_FAMILIES: &[&str] = &[
@@ -62,11 +60,11 @@ const SERIES: &[(&str, u32, u32, u32)] = &[
 ];
 
 pub fn is_well_formed(name: &str) -> bool {
-    NAME.is_match(name)
+    parse(name).is_some()
 }
 
 pub fn lookup(name: &str) -> Machine {
-    let Some((_, [family, multiple, size, memory])) = NAME.captures(name).map(|found| found.extract()) else {
+    let Some([family, multiple, size, memory]) = parse(name) else {
         return Machine::default();
     };
     let unit = match size {
@@ -91,10 +89,7 @@ pub fn catalog() -> impl Iterator<Item = (String, Machine)> {
         let sizes = std::iter::successors(Some(fewest), move |&vcpus| (vcpus < most).then_some(vcpus * 2));
         sizes.map(move |vcpus| format!("{series}.{}{}", size_name(vcpus), vcpus * gib_per_vcpu))
     });
-    plain.chain(GPU_TYPES.iter().map(|(name, ..)| (*name).to_owned())).map(|name| {
-        let machine = lookup(&name);
-        (name, machine)
-    })
+    plain.chain(GPU_TYPES.iter().map(|(name, ..)| (*name).to_owned())).map(|name| (name.clone(), lookup(&name)))
 }
 
 fn size_name(vcpus: u32) -> String {

@@ -23,9 +23,8 @@ mod output_file;
 mod scripts;
 mod values;
 
-use std::collections::HashSet;
-
-use crate::model::{Cloud, Provider, SpecValue};
+use crate::catalog::prelude::regex;
+use crate::model::{Cloud, Provider};
 
 pub static PROVIDER: Provider = Provider {
     name: "tencentcloud",
@@ -60,16 +59,7 @@ pub static PROVIDER: Provider = Provider {
     ],
 };
 
-/// The known texts that an earlier one equals, each with its place.
-pub(crate) fn repeats<'a>(
-    nodes: impl IntoIterator<Item = SpecValue<'a>>,
-) -> impl Iterator<Item = (&'a str, SpecValue<'a>)> {
-    let mut seen = HashSet::new();
-    nodes.into_iter().filter_map(|node| Some((node.text()?, node))).filter(move |(text, _)| !seen.insert(*text))
-}
-
 /// Whether `text` is `prefix` and eight lower-case letters or digits.
 pub(crate) fn is_id(text: &str, prefix: &str) -> bool {
-    let is_suffix = |rest: &str| rest.len() == 8 && rest.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-    text.strip_prefix(prefix).is_some_and(is_suffix)
+    text.strip_prefix(prefix).is_some_and(|rest| regex!("^[a-z0-9]{8}$").is_match(rest))
 }

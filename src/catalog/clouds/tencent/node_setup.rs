@@ -1,7 +1,6 @@
 //! What TKE does to a machine to make it a node: taints, kubelet flags and GPU software.
 
-use crate::base::{all_of, quoted};
-use crate::model::{Check, Context, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const TAINT: Rule = Rule {
     id: "tke-taint",
@@ -18,8 +17,7 @@ fn taint(Context { value: taint, .. }: &Context, report: &mut Reporter) {
     if !taint.argument().is_block() {
         return;
     }
-    let lacking: Vec<SpecValue<'_>> =
-        ["key", "effect"].map(|name| taint.get(name)).into_iter().filter(SpecValue::is_absent).collect();
+    let lacking: Vec<_> = taint.each(["key", "effect"]).into_iter().filter(SpecValue::is_absent).collect();
     if let Some(first) = lacking.first() {
         report.at(first, format!("The taint needs its {}.", all_of(lacking.iter().map(SpecValue::name))));
     }
@@ -36,19 +34,14 @@ pub const COMPONENT_FLAG: Rule = Rule {
 };
 
 fn component_flag(Context { value: flag, .. }: &Context, report: &mut Reporter) {
-    let Some(text) = flag.text().filter(|text| !is_flag(text)) else { return };
-    let bare = text.trim().trim_start_matches('-');
-    let joined = match bare.split_whitespace().collect::<Vec<_>>()[..] {
-        [name, value] if !bare.contains('=') && !value.starts_with('-') => format!("{name}={value}"),
-        _ => bare.to_owned(),
-    };
-    let message = format!("A kubelet flag must be name=value with no leading dashes, not {}.", quoted(text));
-    report.at(flag, message).fix(is_flag(&joined).then(|| flag.set(joined)));
-}
-
-fn is_flag(text: &str) -> bool {
-    let is_name = |name: &str| !(name.is_empty() || name.starts_with('-') || name.contains(char::is_whitespace));
-    text.split_once('=').is_some_and(|(name, _)| is_name(name))
+    let is_flag = |text: &str| regex!(r"^[^-=\s][^=\s]*=").is_match(text);
+    check_form(flag, report, "a kubelet flag written name=value, with no leading dashes", is_flag, |text| {
+        let bare = text.trim().trim_start_matches('-');
+        Some(match bare.split_whitespace().collect::<Vec<_>>()[..] {
+            [name, value] if !bare.contains('=') && !value.starts_with('-') => format!("{name}={value}"),
+            _ => bare.to_owned(),
+        })
+    });
 }
 
 pub const GPU_KEYS: Rule = Rule {

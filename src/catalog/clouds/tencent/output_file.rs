@@ -1,7 +1,6 @@
 //! The arguments that make the provider write a file on the machine that runs Terraform.
 
-use crate::base::quoted;
-use crate::model::{Check, Context, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const OUTPUT_FILE: Rule = Rule {
     id: "tke-output-file",
@@ -32,26 +31,10 @@ const LOADED_BY_TOOLS: &[&str] = &[
 ];
 
 fn output_file(Context { value: file, .. }: &Context, report: &mut Reporter) {
-    let Some(text) = file.text() else { return };
-    if !is_plain(text) {
-        let message = format!(
-            "{} must be a plain NAME.json or NAME.txt, with no folder and no other dot, not {}.",
-            file.name(),
-            quoted(text)
-        );
-        report.at(file, message);
-    } else if LOADED_BY_TOOLS.iter().any(|loaded| loaded.eq_ignore_ascii_case(text)) {
-        report.at(
-            file,
-            format!("Build tools load {}, so it must not be overwritten. Choose another name.", quoted(text)),
-        );
-    }
-}
-
-fn is_plain(file: &str) -> bool {
-    let Some((name, "json" | "txt")) = file.split_once('.') else { return false };
     // A script that expands `*` would take a leading hyphen for an option.
-    (1..=100).contains(&name.len())
-        && !name.starts_with('-')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    let is_plain = |text: &str| regex!(r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,99}\.(json|txt)$").is_match(text);
+    check_form(file, report, "a plain NAME.json or NAME.txt, with no folder and no other dot", is_plain, |_| None);
+    if let Some(text) = file.text().filter(|text| LOADED_BY_TOOLS.contains(&&*text.to_ascii_lowercase())) {
+        report.at(file, format!("Build tools load {text}, so it must not be overwritten. Choose another name."));
+    }
 }

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::alphabet;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, PAD, STANDARD};
 
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 const PADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 const UNPADDED: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
@@ -59,18 +59,9 @@ pub const USER_DATA_SIZE: Rule = Rule {
 
 fn user_data_size(Context { value: script, .. }: &Context, report: &mut Reporter) {
     let Some(text) = script.text().filter(|text| text.len() > MOST_BYTES) else { return };
-    match decode(text).map(|bytes| bytes.len()) {
-        Some(size) if size > MOST_BYTES => {
-            report.at(
-                script,
-                format!("user_data has {size} bytes when decoded, and takes at most {MOST_BYTES}. Shorten it."),
-            );
-        }
-        Some(_) => {
-            let message =
-                format!("user_data has {} bytes in base64, and the cloud may take only {MOST_BYTES}.", text.len());
-            report.at(script, message).only_warn();
-        }
-        None => {}
-    }
+    let Some(size) = decode(text).map(|bytes| bytes.len()) else { return };
+    let sizes = format!("{size} bytes when decoded and {} in base64", text.len());
+    report
+        .at(script, format!("user_data has {sizes}, and the limit is {MOST_BYTES}. Shorten it."))
+        .warn_if(size <= MOST_BYTES);
 }

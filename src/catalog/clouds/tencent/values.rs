@@ -1,8 +1,7 @@
 //! Single values that the provider passes on unchecked. The descriptions hold the forms and the lists.
 
 use super::machines;
-use crate::base::quoted;
-use crate::model::{Check, Context, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const ID: Rule = Rule {
     id: "tke-id",
@@ -75,10 +74,8 @@ pub const MACHINE_TYPE: Rule = Rule {
 };
 
 fn machine_type(Context { value: node, .. }: &Context, report: &mut Reporter) {
-    if let Some(name) = node.text().filter(|name| !machines::is_well_formed(name)) {
-        let capitals = name.trim().to_ascii_uppercase();
-        let is_meant = machines::catalog().any(|(known, _)| known == capitals);
-        let message = format!("{} does not look like a CVM instance type, such as SA5.LARGE8.", quoted(name));
-        report.at(node, message).fix(is_meant.then(|| node.set(capitals)));
-    }
+    let repair = |name: &str| {
+        machines::catalog().map(|(known, _)| known).find(|known| *known == name.trim().to_ascii_uppercase())
+    };
+    check_form(node, report, "written like a CVM instance type, such as SA5.LARGE8", machines::is_well_formed, repair);
 }

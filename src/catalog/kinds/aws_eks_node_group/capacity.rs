@@ -1,11 +1,9 @@
 //! The node group in cloud-neutral terms, and back.
 
-use serde_json::json;
-
 use super::image::WINDOWS_DISK_SIZE;
 use super::metadata::MOST_TAGS;
-use crate::catalog::clouds::aws::machines;
-use crate::catalog::clouds::aws::machines::Accelerator;
+use crate::catalog::clouds::aws::machines::{self, Accelerator};
+use crate::catalog::clouds::taint_in_capitals;
 use crate::model::{
     Architecture, Capacity, Entries, Fact, Machines, NameForm, PoolFacts, Size, SpecValue, State, Taint, Writer,
 };
@@ -27,11 +25,11 @@ fn read(spec: &SpecValue) -> PoolFacts {
     // A template may name the type and the image, so their defaults hold only without one.
     let is_left_to_template = |node: &SpecValue| !template.is_absent() && node.is_zero();
     let image = if is_left_to_template(&image) { Fact::unknown(&image) } else { Fact::text(&image) };
-    let architecture = image.known().and_then(|image| {
-        [("ARM_64", Architecture::Arm), ("x86_64", Architecture::X86)]
-            .into_iter()
-            .find(|(mark, _)| image.contains(mark))
-    });
+    let architecture = match image.known() {
+        Some(image) if image.contains("ARM_64") => State::Known(Architecture::Arm),
+        Some(image) if image.contains("x86_64") => State::Known(Architecture::X86),
+        _ => State::Unknown,
+    };
     let machines =
         if is_left_to_template(&types) { vec![Fact::unknown(&types).noting(IN_TEMPLATE)] } else { Fact::texts(&types) };
     let with_chips = |name: Fact<String>| {
@@ -44,7 +42,7 @@ fn read(spec: &SpecValue) -> PoolFacts {
         cluster: Fact::text(&spec.get("cluster_name")),
         size: Size::between(min, max, Some(start)),
         machines: machines.into_iter().map(with_chips).collect(),
-        architecture: Fact::new(spec, architecture.map_or(State::Unknown, |(_, found)| State::Known(found))),
+        architecture: Fact::new(spec, architecture),
         windows: image.map(|image| image.starts_with("WINDOWS")).noting_if(
             spec.get("ami_type").is_filled(),
             "Only the image's operating system and architecture are kept.",
@@ -92,11 +90,7 @@ fn write(from: &PoolFacts, to: &mut Writer) {
     }
 
     to.map("labels", &from.labels);
-    to.taints(
-        "taint",
-        &from.taints,
-        |taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect.in_capitals()}),
-    );
+    to.taints("taint", &from.taints, taint_in_capitals);
     to.at_most("tags", MOST_TAGS);
     to.map("tags", &from.tags);
 }

@@ -1,8 +1,8 @@
 //! Whether the image suits the instance types and the disk.
 
-use crate::catalog::clouds::aws::machines;
-use crate::catalog::clouds::aws::machines::Accelerator;
-use crate::model::{Architecture, ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::clouds::aws::machines::{self, Accelerator};
+use crate::catalog::prelude::*;
+use crate::model::Architecture;
 
 pub const RULES: &[&Rule] = &[&ARCHITECTURE, &ACCELERATOR, &DISK_SIZE];
 
@@ -111,12 +111,10 @@ const ARCHITECTURE: Rule = Rule {
 };
 
 fn architecture(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let (ami_type, types) = (spec.get("ami_type"), spec.get("instance_types"));
+    let [ami_type, types] = spec.each(["ami_type", "instance_types"]);
     let image = Image::of(spec);
-    if let Some(Image { name, architecture: Architecture::Arm, .. }) = image
-        && types.is_zero()
-        && spec.get("launch_template").is_absent()
-    {
+    let has_default_type = types.is_zero() && spec.get("launch_template").is_absent();
+    if let Some(Image { name, architecture: Architecture::Arm, .. }) = image.filter(|_| has_default_type) {
         report.at(
             &types,
             format!(
@@ -192,13 +190,10 @@ fn disk_size(Context { spec, .. }: &Context, report: &mut Reporter) {
     let disk = spec.get("disk_size");
     let image = Image::of(spec).filter(|image| image.system == System::AmazonLinux2023);
     // Beside a launch template, any size is a fault of another rule.
-    match (disk.int().filter(|_| !spec.get("launch_template").is_set()), image) {
-        (Some(size @ ..=-1), _) => {
-            report.at(&disk, format!("disk_size must be positive, not {size}."));
-        }
-        (Some(size @ 1..20), Some(image)) => {
-            report.at(&disk, format!("{} needs a disk of at least 20 GiB, not {size}.", image.name)).fix(disk.set(20));
-        }
-        _ => {}
+    let Some(size) = disk.int().filter(|_| !spec.get("launch_template").is_set()) else { return };
+    if size < 0 {
+        report.at(&disk, format!("disk_size must be positive, not {size}."));
+    } else if let (1..20, Some(image)) = (size, image) {
+        report.at(&disk, format!("{} needs a disk of at least 20 GiB, not {size}.", image.name)).fix(disk.set(20));
     }
 }

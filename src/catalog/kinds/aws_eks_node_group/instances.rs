@@ -1,8 +1,7 @@
 //! The list of instance types.
 
-use crate::base::quoted;
 use crate::catalog::clouds::aws::machines;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&FORMAT, &COUNT, &SPOT_DIVERSITY];
 
@@ -13,18 +12,12 @@ const FORMAT: Rule = Rule {
     remedy: "Write each type as an entry of its own, like m7i.large.",
     source: "terraform-aws-modules/terraform-aws-eks issue 1279",
     example: Example::Spec(r#"{"instance_types": ["M7i.Large"]}"#),
-    check: Check::Value(format),
+    check: Check::Value(|context, report| {
+        let repair =
+            |name: &str| Some(name.trim().to_ascii_lowercase()).filter(|name| machines::lookup(name).vcpus.is_some());
+        check_form(&context.value, report, "an EC2 instance type, such as m7i.large", machines::is_well_formed, repair)
+    }),
 };
-
-fn format(Context { value: entry, .. }: &Context, report: &mut Reporter) {
-    if let Some(name) = entry.text().filter(|name| !machines::is_well_formed(name)) {
-        let meant = Some(name.trim().to_ascii_lowercase()).filter(|meant| machines::lookup(meant).vcpus.is_some());
-        let advice = format!("Write it like {}.", meant.as_deref().unwrap_or("m7i.large"));
-        report
-            .at(entry, format!("{} is not an EC2 instance type. {advice}", quoted(name)))
-            .fix(meant.map(|meant| entry.set(meant)));
-    }
-}
 
 const COUNT: Rule = Rule {
     id: "eks-instance-type-count",
@@ -64,7 +57,7 @@ fn spot_diversity(Context { spec, .. }: &Context, report: &mut Reporter) {
     let types = spec.get("instance_types");
     let has_one_type =
         !types.is_unknown() && types.items().windows(2).all(|pair| pair[0].written() == pair[1].written());
-    if spec.get("capacity_type").text() == Some("SPOT") && has_one_type {
+    if spec.get("capacity_type").is("SPOT") && has_one_type {
         report.at(
             &types,
             "A Spot group with one instance type can lose all its nodes at once. Add types of the same size.",

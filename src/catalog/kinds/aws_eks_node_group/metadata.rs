@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::base::quoted;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::kubelet_refuses_label;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[
     &RESERVED_LABEL,
@@ -46,11 +45,8 @@ fn kubelet_labels(Context { value: labels, .. }: &Context, report: &mut Reporter
     for (key, label) in labels.entries() {
         // The two domains themselves are left to eks-reserved-label.
         if kubelet_refuses_label(key) && !key.starts_with("kubernetes.io/") && !key.starts_with("k8s.io/") {
-            let message = format!(
-                "The kubelet does not start with the label {}. Use node.kubernetes.io/ or a prefix of your own.",
-                quoted(key)
-            );
-            report.at(&label, message);
+            let advice = "Use node.kubernetes.io/ or a prefix of your own.";
+            report.at(&label, format!("The kubelet does not start with the label {}. {advice}", quoted(key)));
         }
     }
 }
@@ -76,22 +72,20 @@ const EVICTING_TAINT: Rule = Rule {
 };
 
 fn evicting_taints(edit: &Context, report: &mut Reporter) {
-    if !edit.is_update() || edit.change("taint").is_none() {
-        return;
-    }
-    let evicting = |spec: &SpecValue| {
-        let taints = spec.get("taint").items().into_iter();
-        let taints = taints.enumerate().filter(|(_, taint)| taint.get("effect").text() == Some("NO_EXECUTE"));
-        let part = |taint: &SpecValue, name| taint.get(name).written().filter(|part| *part != "").cloned();
-        taints.map(|(index, taint)| (index, [part(&taint, "key"), part(&taint, "value")])).collect::<Vec<_>>()
+    let evicting = |taint: &SpecValue| {
+        let key_and_value = taint.each(["key", "value"]).map(|part| part.written().filter(|part| *part != "").cloned());
+        taint.get("effect").is("NO_EXECUTE").then_some(key_and_value)
     };
-    let old: HashSet<_> = evicting(&edit.before).into_iter().map(|(_, pair)| pair).collect();
-    let taints = edit.spec.get("taint").items();
-    for (index, _) in evicting(&edit.spec).into_iter().filter(|(_, pair)| !old.contains(pair)) {
-        report.at(
-            &taints[index],
-            "The nodes stay, but this NO_EXECUTE taint evicts every pod that does not tolerate it.",
-        );
+    if updates(edit, "taint") {
+        let old: HashSet<_> = edit.before.get("taint").items().iter().filter_map(evicting).collect();
+        for taint in edit.spec.get("taint").items() {
+            if evicting(&taint).is_some_and(|new| !old.contains(&new)) {
+                report.at(
+                    &taint,
+                    "The nodes stay, but this NO_EXECUTE taint evicts every pod that does not tolerate it.",
+                );
+            }
+        }
     }
 }
 
@@ -120,8 +114,13 @@ const TAG_COUNT: Rule = Rule {
     check: Check::Value(tag_count),
 };
 
+/// Keys that start with `aws:` do not count towards the limit.
+fn counted_keys<'a>(tags: &SpecValue<'a>) -> HashSet<&'a str> {
+    tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect()
+}
+
 fn tag_count(Context { value: tags, .. }: &Context, report: &mut Reporter) {
-    let count = tags.entries().iter().filter(|(key, _)| !key.starts_with("aws:")).count();
+    let count = counted_keys(tags).len();
     if count > MOST_TAGS {
         report.at(tags, format!("A node group takes {MOST_TAGS} tags, not {count}. Remove some."));
     }
@@ -143,10 +142,8 @@ const DEFAULT_TAG_COUNT: Rule = Rule {
 
 fn default_tag_count(context: &Context, report: &mut Reporter) {
     let tags = context.spec.get("tags");
-    let [own, default] = [&tags, &context.provider_config().get("default_tags.tags")].map(|tags| {
-        tags.entries().into_iter().map(|(key, _)| key).filter(|key| !key.starts_with("aws:")).collect::<HashSet<_>>()
-    });
-    let count = own.union(&default).count();
+    let own = counted_keys(&tags);
+    let count = own.union(&counted_keys(&context.provider_config().get("default_tags.tags"))).count();
     if own.len() <= MOST_TAGS && count > MOST_TAGS {
         report.at(
             &tags,

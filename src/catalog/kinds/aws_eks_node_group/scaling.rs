@@ -1,8 +1,12 @@
 //! How many nodes there are, and how many may be away at once.
 
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &MAX_UNAVAILABLE, &RAISED_MINIMUM, &LOWERED_MAXIMUM, &SCALE_IN];
+
+const MIN: &str = "scaling_config.min_size";
+const MAX: &str = "scaling_config.max_size";
+const DESIRED: &str = "scaling_config.desired_size";
 
 const BOUNDS: Rule = Rule {
     id: "eks-scaling-bounds",
@@ -15,15 +19,9 @@ const BOUNDS: Rule = Rule {
 };
 
 fn bounds(Context { value: scaling, .. }: &Context, report: &mut Reporter) {
-    let [min, desired, max] = ["min_size", "desired_size", "max_size"].map(|name| scaling.get(name));
-    for (lower, upper, blamed) in [(&min, &max, &min), (&min, &desired, &desired), (&desired, &max, &desired)] {
-        if let Some((low, high)) = lower.int().zip(upper.int()).filter(|(low, high)| low > high) {
-            report.at(
-                blamed,
-                format!("{} ({low}) is above {} ({high}). Change one of them.", lower.name(), upper.name()),
-            );
-            return;
-        }
+    let [min, desired, max] = scaling.each(["min_size", "desired_size", "max_size"]);
+    if !check_order(&min, &max, &min, report) && !check_order(&min, &desired, &desired, report) {
+        check_order(&desired, &max, &desired, report);
     }
 }
 
@@ -39,7 +37,7 @@ const MAX_UNAVAILABLE: Rule = Rule {
 
 fn max_unavailable(Context { spec, .. }: &Context, report: &mut Reporter) {
     let unavailable = spec.get("update_config.max_unavailable");
-    if let (Some(count), Some(max @ 1..)) = (unavailable.int(), spec.get("scaling_config.max_size").int())
+    if let (Some(count), Some(max @ 1..)) = (unavailable.int(), spec.get(MAX).int())
         && count > max
     {
         let message = format!("max_unavailable ({count}) is above max_size ({max}). Use {max} or less.");
@@ -61,10 +59,11 @@ const RAISED_MINIMUM: Rule = Rule {
 };
 
 fn raised_minimum(edit: &Context, report: &mut Reporter) {
-    if let Some((min, _, new)) = resized(edit, "min_size").filter(|(_, old, new)| new > old)
-        && edit.pool.ignores_live_size()
-    {
-        report.at(&min, format!("The autoscaler owns the size, so apply fails if the group now has fewer than {new} nodes. Scale it up first."));
+    if let Some((_, new)) = updated_number(edit, MIN).filter(|(old, new)| new > old && edit.pool.ignores_live_size()) {
+        let message = format!(
+            "The autoscaler owns the size, so apply fails if the group now has fewer than {new} nodes. Scale it up first."
+        );
+        report.at(edit.spec.get(MIN), message);
     }
 }
 
@@ -79,10 +78,11 @@ const LOWERED_MAXIMUM: Rule = Rule {
 };
 
 fn lowered_maximum(edit: &Context, report: &mut Reporter) {
-    if let Some((max, _, new)) = resized(edit, "max_size").filter(|(_, old, new)| new < old)
-        && edit.pool.ignores_live_size()
-    {
-        report.at(&max, format!("The autoscaler owns the size, so apply fails if the group now has more than {new} nodes. Scale it down first."));
+    if let Some((_, new)) = updated_number(edit, MAX).filter(|(old, new)| new < old && edit.pool.ignores_live_size()) {
+        let message = format!(
+            "The autoscaler owns the size, so apply fails if the group now has more than {new} nodes. Scale it down first."
+        );
+        report.at(edit.spec.get(MAX), message);
     }
 }
 
@@ -100,19 +100,8 @@ const SCALE_IN: Rule = Rule {
 };
 
 fn scale_in(edit: &Context, report: &mut Reporter) {
-    if let Some((desired, old, new)) = resized(edit, "desired_size").filter(|(_, old, new)| new < old) {
-        report.at(
-            &desired,
-            format!("Going from {old} nodes to {new} ends nodes without regard to pod disruption budgets."),
-        );
+    if let Some((old, new)) = updated_number(edit, DESIRED).filter(|(old, new)| new < old) {
+        let message = format!("Going from {old} nodes to {new} ends nodes without regard to pod disruption budgets.");
+        report.at(edit.spec.get(DESIRED), message);
     }
-}
-
-/// One of the sizes, with its old and new value, if Terraform changes it in place.
-fn resized<'a>(edit: &Context<'a>, name: &str) -> Option<(SpecValue<'a>, i64, i64)> {
-    let path = format!("scaling_config.{name}");
-    edit.change(&path).filter(|_| edit.is_update())?;
-    let size = edit.spec.get(&path);
-    let (old, new) = (edit.before.get(&path).int()?, size.int()?);
-    Some((size, old, new))
 }

@@ -1,7 +1,7 @@
 //! The group's name, its role and network, and who may log in to its nodes.
 
 use super::image::{Image, System};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&NAME, &ROLE_ARN, &RESOURCE_ID, &SSH_KEY, &OPEN_ACCESS];
 

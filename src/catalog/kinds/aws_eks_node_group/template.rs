@@ -1,11 +1,8 @@
 //! Launch templates: what needs one, what cannot go with one, and what an edit to one does.
 
-use crate::base::quoted;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&REFERENCE, &FLOATING_VERSION, &CONFLICT, &REQUIRED, &REMOVED, &RESPELT];
-
-const FLOATING: [&str; 2] = ["$Latest", "$Default"];
 
 const REFERENCE: Rule = Rule {
     id: "eks-launch-template-reference",
@@ -18,14 +15,12 @@ const REFERENCE: Rule = Rule {
 };
 
 fn reference(Context { value: template, .. }: &Context, report: &mut Reporter) {
-    let version = template.get("version");
-    if let Some(text) = version.text().filter(|text| !FLOATING.contains(text))
-        && !text.bytes().all(|byte| byte.is_ascii_digit())
-    {
-        let meant = FLOATING.into_iter().find(|word| word[1..].eq_ignore_ascii_case(text.trim_start_matches('$')));
-        let message = format!("A template's version is a number, $Latest or $Default, not {}.", quoted(text));
-        report.at(&version, message).fix(meant.map(|meant| version.set(meant)));
-    }
+    let is_valid = |text: &str| regex!(r"^([0-9]*|\$Latest|\$Default)$").is_match(text);
+    let repair = |text: &str| {
+        let word = text.trim_start_matches('$');
+        ["$Latest", "$Default"].into_iter().find(|known| known[1..].eq_ignore_ascii_case(word)).map(Into::into)
+    };
+    check_form(&template.get("version"), report, "a number, $Latest or $Default", is_valid, repair);
 }
 
 const FLOATING_VERSION: Rule = Rule {
@@ -52,7 +47,7 @@ fn conflict(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !spec.get("launch_template").is_set() {
         return;
     }
-    let (disk, access) = (spec.get("disk_size"), spec.get("remote_access"));
+    let [disk, access] = spec.each(["disk_size", "remote_access"]);
     if disk.is_filled() {
         let message = "disk_size cannot go with launch_template. Set it in the template's block_device_mappings.";
         report.at(&disk, message).fix(disk.remove());
@@ -77,7 +72,7 @@ fn required(Context { spec, .. }: &Context, report: &mut Reporter) {
     let template = spec.get("launch_template");
     for (name, value, purpose) in [("ami_type", "CUSTOM", "image"), ("capacity_type", "CAPACITY_BLOCK", "reservation")]
     {
-        if template.is_absent() && spec.get(name).text() == Some(value) {
+        if template.is_absent() && spec.get(name).is(value) {
             report.at(&template, format!("{name} {value} needs a launch_template that names the {purpose}."));
         }
     }
@@ -99,7 +94,7 @@ const REMOVED: Rule = Rule {
 
 fn removed(edit: &Context, report: &mut Reporter) {
     let template = edit.spec.get("launch_template");
-    if edit.is_update() && template.is_absent() && edit.change("launch_template").is_some() {
+    if template.is_absent() && updates(edit, "launch_template") {
         let message = "EKS cannot detach a launch template: apply keeps it, and may upgrade every node instead. Replace the group.";
         report.at(&template, message);
     }
@@ -128,7 +123,7 @@ fn respelt(edit: &Context, report: &mut Reporter) {
             let message = format!(
                 "If this {name} is of the template that the group has, nothing changes. If not, the group is replaced."
             );
-            report.at(&edit.spec.get(&path), message);
+            report.at(edit.spec.get(&path), message);
         }
     }
 }

@@ -1,12 +1,8 @@
 //! The Kubernetes version, the image's release, and upgrades.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::image::{Image, System};
-use crate::base::quoted;
-use crate::model::{Check, Context, Example, KubernetesVersion, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
+use crate::model::KubernetesVersion;
 
 pub const RULES: &[&Rule] = &[&FORMAT, &SUPPORT, &AL2_VERSION, &AL2_END, &RELEASE, &CUSTOM_IMAGE, &FORCE, &DOWNGRADE];
 
@@ -33,17 +29,17 @@ const FORMAT: Rule = Rule {
     remedy: "Write it like 1.35. To pin a patch, use release_version.",
     source: "badmintoncryer/cdk-preflight: pf-eks-nodegroup-version-matches-cluster",
     example: Example::Spec(r#"{"version": "v1.35.2"}"#),
-    check: Check::Value(format),
+    check: Check::Value(|context, report| {
+        let repair = |text: &str| Some(format!("1.{}", leading_minor(text.trim().trim_start_matches(['v', 'V']))?));
+        check_form(
+            &context.value,
+            report,
+            "a version like 1.35, with no v and no patch",
+            |text| minor(text).is_some(),
+            repair,
+        )
+    }),
 };
-
-fn format(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = version.text().filter(|text| minor(text).is_none()) {
-        let meant = leading_minor(text.trim().trim_start_matches(['v', 'V'])).map(|minor| format!("1.{minor}"));
-        let like = meant.as_deref().unwrap_or("1.35");
-        let message = format!("EKS takes a version like {like}, with no v and no patch, not {}.", quoted(text));
-        report.at(version, message).fix(meant.map(|meant| version.set(meant)));
-    }
-}
 
 const SUPPORT: Rule = Rule {
     id: "eks-version-support",
@@ -81,7 +77,7 @@ fn al2_version(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some((image, Some(minor))) = amazon_linux_2(spec) {
         let message =
             format!("{image} ends at Kubernetes 1.32, and version is 1.{minor}. Use an AL2023 or Bottlerocket image.");
-        report.at(&spec.get("ami_type"), message);
+        report.at(spec.get("ami_type"), message);
     }
 }
 
@@ -100,7 +96,7 @@ fn al2_end(Context { spec, .. }: &Context, report: &mut Reporter) {
         let message = format!(
             "{image} has had no updates since 2025-11-26, and ends at Kubernetes 1.32. Move to AL2023 or Bottlerocket."
         );
-        report.at(&spec.get("ami_type"), message);
+        report.at(spec.get("ami_type"), message);
     }
 }
 
@@ -115,16 +111,14 @@ const RELEASE: Rule = Rule {
 };
 
 fn release(Context { spec, .. }: &Context, report: &mut Reporter) {
-    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [r"\.[0-9]+-[0-9]{8}", r"\.[0-9]+-[0-9a-f]{8}", r"-[0-9]{4}\.[0-9]{2}\.[0-9]{2}"]
-            .map(|end| Regex::new(&format!(r"^[0-9]+\.[0-9]+{end}$")).expect("a valid pattern"))
-    });
     let release = spec.get("release_version");
     let (Some(image), Some(text)) = (Image::of(spec), release.text().filter(|text| !text.is_empty())) else { return };
     let (form, example) = match image.system {
-        System::AmazonLinux2 | System::AmazonLinux2023 => (&FORMS[0], "1.35.2-20260304"),
-        System::Bottlerocket => (&FORMS[1], "1.34.0-18d04e52"),
-        System::Windows => (&FORMS[2], "1.35-2026.03.04"),
+        System::AmazonLinux2 | System::AmazonLinux2023 => {
+            (regex!(r"^[0-9]+\.[0-9]+\.[0-9]+-[0-9]{8}$"), "1.35.2-20260304")
+        }
+        System::Bottlerocket => (regex!(r"^[0-9]+\.[0-9]+\.[0-9]+-[0-9a-f]{8}$"), "1.34.0-18d04e52"),
+        System::Windows => (regex!(r"^[0-9]+\.[0-9]+-[0-9]{4}\.[0-9]{2}\.[0-9]{2}$"), "1.35-2026.03.04"),
     };
     if !form.is_match(text) {
         report.at(&release, format!("A release of {} is written like {example}, not {}.", image.name, quoted(text)));
@@ -132,11 +126,10 @@ fn release(Context { spec, .. }: &Context, report: &mut Reporter) {
         && image.system != System::Bottlerocket
         && leading_minor(text) != Some(wanted)
     {
-        let message = format!(
-            "The release {} is not for Kubernetes 1.{wanted}. Use one that starts with 1.{wanted}.",
-            quoted(text)
+        report.at(
+            &release,
+            format!("{} is not for Kubernetes 1.{wanted}. Use a release that starts with 1.{wanted}.", quoted(text)),
         );
-        report.at(&release, message);
     }
 }
 
@@ -153,8 +146,8 @@ const CUSTOM_IMAGE: Rule = Rule {
 };
 
 fn custom_image(Context { spec, .. }: &Context, report: &mut Reporter) {
-    for version in [spec.get("version"), spec.get("release_version")] {
-        if spec.get("ami_type").text() == Some("CUSTOM") && version.is_filled() {
+    for version in spec.each(["version", "release_version"]) {
+        if spec.get("ami_type").is("CUSTOM") && version.is_filled() {
             let message = format!("A CUSTOM image decides its own version. Remove {}.", version.name());
             report.at(&version, message).fix(version.remove());
         }
@@ -183,12 +176,9 @@ const DOWNGRADE: Rule = Rule {
 
 fn downgrade(edit: &Context, report: &mut Reporter) {
     let [old, new] = [&edit.before, &edit.spec].map(|spec| spec.get("version").text().and_then(minor));
-    if let Some((old, new)) = old.zip(new).filter(|(old, new)| new < old)
-        && edit.is_update()
-        && edit.change("version").is_some()
-    {
+    if let Some((old, new)) = old.zip(new).filter(|(old, new)| new < old && updates(edit, "version")) {
         let message =
             format!("If the group runs 1.{old}, EKS refuses to take it back to 1.{new}. Create a new group instead.");
-        report.at(&edit.spec.get("version"), message);
+        report.at(edit.spec.get("version"), message);
     }
 }

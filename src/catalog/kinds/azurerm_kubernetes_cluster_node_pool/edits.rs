@@ -4,7 +4,8 @@ use super::names::{stand_in_fault, stand_in_name};
 use super::scaling::autoscales;
 use super::spot::DRIFT_SOURCE;
 use super::{PROVIDER_SOURCE, is};
-use crate::model::{Change, Check, Context, Effect, Example, IgnoreChanges, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
+use crate::model::Change;
 
 pub const RULES: &[&Rule] = &[&NEEDS_STAND_IN, &UNDRAINED, &ZERO_MAXIMUM, &SPOT_REPLACED];
 
@@ -35,11 +36,8 @@ fn needs_stand_in(edit: &Context, report: &mut Reporter) {
         "Apply fails without a temporary_name_for_rotation. Set it to a name that no pool of the cluster has.";
     let fault = if stand_in.is_zero() { Some(missing.into()) } else { stand_in_fault(&edit.spec) };
     if let Some((cause, fault)) = rebuild_cause(edit).zip(fault) {
-        let finding = report.at(&stand_in, format!("{}. {fault}", rebuilds(cause)));
-        finding.fix(stand_in.set(stand_in_name(&edit.spec)));
-        if cause.unsure {
-            finding.only_warn();
-        }
+        let fix = stand_in.set(stand_in_name(&edit.spec));
+        report.at(&stand_in, format!("{}. {fault}", rebuilds(cause))).fix(fix).warn_if(cause.unsure);
     }
 }
 
@@ -78,7 +76,7 @@ const ZERO_MAXIMUM: Rule = Rule {
 
 fn zero_maximum(edit: &Context, report: &mut Reporter) {
     let max = edit.spec.get("max_count");
-    if edit.is_update() && autoscales(&edit.spec) && max.is_zero() && !ignores(edit, "max_count") {
+    if edit.is_update() && autoscales(&edit.spec) && max.is_zero() && !ignores_changes(edit.pool, "max_count") {
         report
             .at(&max, "An update fails while autoscaling is on and max_count is 0. Raise it, or turn autoscaling off.");
     }
@@ -96,16 +94,13 @@ const SPOT_REPLACED: Rule = Rule {
 
 fn spot_replaced(edit: &Context, report: &mut Reporter) {
     let policy = edit.spec.get("eviction_policy");
-    if edit.is_update() && is(&edit.spec, "priority", "Spot") && policy.is_absent() && !ignores(edit, policy.name()) {
+    if edit.is_update()
+        && is(&edit.spec, "priority", "Spot")
+        && policy.is_absent()
+        && !ignores_changes(edit.pool, policy.name())
+    {
         let message =
             "This edit alone is an update, but without eviction_policy the plan replaces the pool. Set it to Delete.";
         report.at(&policy, message).fix(policy.set("Delete"));
-    }
-}
-
-fn ignores(edit: &Context, argument: &str) -> bool {
-    match edit.pool.ignored() {
-        IgnoreChanges::Listed(paths) => paths.iter().any(|path| path == argument),
-        _ => true,
     }
 }

@@ -1,15 +1,14 @@
 //! What the VM size must offer: storage for the OS disk, and GPUs that can be split.
 
 use super::is;
-use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&SIZE_FORM, &GPU_PARTITION, &DISK_SIZE, &LOCAL_DISK, &EPHEMERAL_FIT, &DEALLOCATE];
 
 const STORAGE_SOURCE: &str = "MicrosoftDocs/azure-aks-docs: concepts-storage.md";
 
-fn size<'a>(spec: &SpecValue<'a>) -> Option<Size<'a>> {
+pub fn size<'a>(spec: &SpecValue<'a>) -> Option<Size<'a>> {
     Size::parse(spec.get("vm_size").text()?)
 }
 
@@ -28,11 +27,11 @@ const SIZE_FORM: Rule = Rule {
 };
 
 fn size_form(Context { value: place, .. }: &Context, report: &mut Reporter) {
-    let Some(text) = place.text().filter(|text| Size::parse(text).is_none()) else { return };
-    let joined = text.trim().replace(' ', "_");
-    let meant = [format!("Standard_{joined}"), joined].into_iter().find(|name| Size::parse(name).is_some());
-    let message = format!("{} does not look like an Azure size, such as Standard_D4ds_v5.", quoted(text));
-    report.at(place, message).fix(meant.map(|meant| place.set(meant)));
+    let is_size = |text: &str| Size::parse(text).is_some();
+    check_form(place, report, "written like an Azure size, such as Standard_D4ds_v5", is_size, |text| {
+        let joined = text.trim().replace(' ', "_");
+        [format!("Standard_{joined}"), joined].into_iter().find(|name| Size::parse(name).is_some())
+    });
 }
 
 const GPU_PARTITION: Rule = Rule {
@@ -84,11 +83,9 @@ const LOCAL_DISK: Rule = Rule {
 fn local_disk(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(size) = size(spec).filter(|size| is_ephemeral(spec) && size.ephemeral_gib() == Some(0)) {
         let message = format!("{size} has no local storage for an Ephemeral disk. Use a size that has, or Managed.");
-        let finding = report.at(&spec.get("os_disk_type"), message);
         // The source speaks only of these.
-        if !(matches!(&*size.family, "d" | "e") && size.version >= 5) {
-            finding.only_warn();
-        }
+        let is_documented = matches!(&*size.family, "d" | "e") && size.version >= 5;
+        report.at(spec.get("os_disk_type"), message).warn_if(!is_documented);
     }
 }
 
@@ -111,10 +108,7 @@ fn ephemeral_fit(Context { spec, .. }: &Context, report: &mut Reporter) {
         let message = format!(
             "{size} has room for an Ephemeral disk of {room} GiB, not {wanted}. Use a smaller disk, a larger size, or Managed."
         );
-        let finding = report.at(&disk, message);
-        if !size.is_ephemeral_gib_confirmed() {
-            finding.only_warn();
-        }
+        report.at(&disk, message).warn_if(!size.is_ephemeral_gib_confirmed());
     }
 }
 
@@ -132,7 +126,7 @@ fn deallocate(Context { spec, .. }: &Context, report: &mut Reporter) {
     for name in ["scale_down_mode", "eviction_policy"] {
         if is_ephemeral(spec) && is(spec, name, "Deallocate") {
             let message = format!("{name} cannot be Deallocate with an Ephemeral disk. Use Delete, or a Managed disk.");
-            report.at(&spec.get(name), message);
+            report.at(spec.get(name), message);
         }
     }
 }

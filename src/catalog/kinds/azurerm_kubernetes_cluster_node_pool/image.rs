@@ -1,9 +1,9 @@
 //! The operating system, and what it goes with.
 
 use super::{PROVIDER_SOURCE, is};
-use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
-use crate::model::{Architecture, Check, Context, Example, KubernetesVersion, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
+use crate::model::{Architecture, KubernetesVersion};
 
 pub const RULES: &[&Rule] =
     &[&OS_TYPE, &VERSION_FORMAT, &IMAGE_VERSION, &SUNSET, &LINUX_ONLY, &WINDOWS_ON_ARM, &FIPS, &WASI];
@@ -37,7 +37,7 @@ pub fn os_type_of(sku: &str) -> Option<&'static str> {
 }
 
 fn arm_size<'a>(spec: &SpecValue<'a>) -> Option<Size<'a>> {
-    Size::parse(spec.get("vm_size").text()?).filter(|size| size.architecture() == Architecture::Arm)
+    super::hardware::size(spec).filter(|size| size.architecture() == Architecture::Arm)
 }
 
 const OS_TYPE: Rule = Rule {
@@ -67,16 +67,11 @@ const VERSION_FORMAT: Rule = Rule {
     remedy: "Write it like 1.35 or 1.35.1.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"orchestrator_version": "v1.35.1"}"#),
-    check: Check::Value(version_format),
+    check: Check::Value(|context, report| {
+        let repair = |text: &str| Some(text.trim().trim_start_matches(['v', 'V']).into());
+        check_form(&context.value, report, "a version like 1.35 or 1.35.1", is_version, repair)
+    }),
 };
-
-fn version_format(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = version.text().filter(|text| !is_version(text)) {
-        let meant = Some(text.trim().trim_start_matches(['v', 'V'])).filter(|bare| is_version(bare));
-        let message = format!("orchestrator_version must be like 1.35 or 1.35.1, not {}.", quoted(text));
-        report.at(version, message).fix(meant.map(|meant| version.set(meant)));
-    }
-}
 
 const IMAGE_VERSION: Rule = Rule {
     id: "aks-image-version",
@@ -102,11 +97,9 @@ fn image_version(Context { spec, .. }: &Context, report: &mut Reporter) {
     if minor < first {
         report.at(&sku, format!("{image} needs Kubernetes 1.{first} or later, not 1.{minor}. Change one of them."));
     } else if minor > last {
-        let finding =
-            report.at(&sku, format!("{image} goes up to Kubernetes 1.{last}, not 1.{minor}. Use a newer image."));
-        if !has_ended {
-            finding.only_warn();
-        }
+        report
+            .at(&sku, format!("{image} goes up to Kubernetes 1.{last}, not 1.{minor}. Use a newer image."))
+            .warn_if(!has_ended);
     }
 }
 
@@ -164,8 +157,7 @@ const WINDOWS_ON_ARM: Rule = Rule {
 
 fn windows_on_arm(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(size) = arm_size(spec).filter(|_| is(spec, "os_type", "Windows")) {
-        report
-            .at(&spec.get("vm_size"), format!("{size} is an Arm machine, which cannot run Windows. Use an x86 size."));
+        report.at(spec.get("vm_size"), format!("{size} is an Arm machine, which cannot run Windows. Use an x86 size."));
     }
 }
 
@@ -180,7 +172,7 @@ const FIPS: Rule = Rule {
 };
 
 fn fips(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let (switch, sku) = (spec.get("fips_enabled"), spec.get("os_sku"));
+    let [switch, sku] = spec.each(["fips_enabled", "os_sku"]);
     if switch.flag() != Some(true) || sku.is_unknown() || is(spec, "os_type", "Windows") {
         return;
     }

@@ -13,7 +13,8 @@ mod tuning;
 mod upgrades;
 
 use crate::catalog::clouds::azure;
-use crate::model::{Hooks, Kind, SpecValue};
+use crate::catalog::prelude::*;
+use crate::model::{Hooks, Kind};
 
 pub static KIND: Kind = crate::kind!(
     "azurerm_kubernetes_cluster_node_pool",
@@ -42,7 +43,7 @@ const API_SOURCE: &str = "The AKS API's agent pool model, in azure-mgmt-containe
 
 /// Whether an argument is known to have this value, written out or by default.
 fn is(spec: &SpecValue, path: &str, value: &str) -> bool {
-    spec.get(path).or_default().text() == Some(value)
+    spec.get(path).or_default().is(value)
 }
 
 /// A number as the provider reads it, which is 0 if absent.

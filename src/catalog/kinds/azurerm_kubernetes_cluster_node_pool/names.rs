@@ -1,8 +1,7 @@
 //! The names of the pool, of its stand-in and of its tags.
 
 use super::{PROVIDER_SOURCE, is};
-use crate::base::quoted;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&RESERVED, &WINDOWS_LENGTH, &STAND_IN, &TAG_NAME];
 

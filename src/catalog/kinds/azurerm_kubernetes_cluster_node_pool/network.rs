@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use super::{API_SOURCE, PROVIDER_SOURCE};
-use crate::base::quoted;
-use crate::catalog::clouds::azure::ResourceType;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&RESOURCE_ID, &ZONE, &PLACEMENT_ZONES, &ONE_NETWORK, &IP_PREFIX, &OUTBOUND_NAT, &HOST_PORTS, &GROUPS_NEED_PORTS];
 
-const SUBNET: ResourceType = ResourceType("Microsoft.Network/virtualNetworks/NETWORK/subnets/NAME");
+/// How every ID starts. A word in capitals stands for a name.
+const ID_PREFIX: &str = "/subscriptions/ID/resourceGroups/GROUP/providers/";
+const SUBNET: &str = "Microsoft.Network/virtualNetworks/NETWORK/subnets/NAME";
 
 const RESOURCE_ID: Rule = Rule {
     id: "aks-resource-id",
@@ -28,27 +29,37 @@ const RESOURCE_ID: Rule = Rule {
 fn resource_id(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let (name, Some(id)) = (place.name(), place.text()) else { return };
     let wanted = match name {
-        "kubernetes_cluster_id" => ResourceType("Microsoft.ContainerService/managedClusters/NAME"),
-        "snapshot_id" => ResourceType("Microsoft.ContainerService/snapshots/NAME"),
-        "host_group_id" => ResourceType("Microsoft.Compute/hostGroups/NAME"),
-        "capacity_reservation_group_id" => ResourceType("Microsoft.Compute/capacityReservationGroups/NAME"),
-        "proximity_placement_group_id" => ResourceType("Microsoft.Compute/proximityPlacementGroups/NAME"),
-        "node_public_ip_prefix_id" => ResourceType("Microsoft.Network/publicIPPrefixes/NAME"),
-        "application_security_group_ids" => ResourceType("Microsoft.Network/applicationSecurityGroups/NAME"),
+        "kubernetes_cluster_id" => "Microsoft.ContainerService/managedClusters/NAME",
+        "snapshot_id" => "Microsoft.ContainerService/snapshots/NAME",
+        "host_group_id" => "Microsoft.Compute/hostGroups/NAME",
+        "capacity_reservation_group_id" => "Microsoft.Compute/capacityReservationGroups/NAME",
+        "proximity_placement_group_id" => "Microsoft.Compute/proximityPlacementGroups/NAME",
+        "node_public_ip_prefix_id" => "Microsoft.Network/publicIPPrefixes/NAME",
+        "application_security_group_ids" => "Microsoft.Network/applicationSecurityGroups/NAME",
         "vnet_subnet_id" | "pod_subnet_id" => SUBNET,
         _ => return,
     };
-    let Some(proper) = wanted.respell(id) else {
-        report.at(place, format!("{name} takes an ID of the form {wanted}, not {}.", quoted(id)));
+    let Some(proper) = respell(id, wanted) else {
+        report.at(place, format!("{name} takes an ID of the form {ID_PREFIX}{wanted}, not {}.", quoted(id)));
         return;
     };
     if proper != id {
-        let finding = report.at(place, format!("Write {name} exactly as {wanted}, with those capitals and slashes."));
-        finding.fix(place.set(proper.as_str()));
-        if provider_tolerates(name, id, &proper) {
-            finding.only_warn();
-        }
+        let message = format!("Write {name} exactly as {ID_PREFIX}{wanted}, with those capitals and slashes.");
+        report.at(place, message).warn_if(provider_tolerates(name, id, &proper)).fix(place.set(proper));
     }
+}
+
+/// The ID with Azure's own capitals and slashes, or `None` if it is not of this type.
+fn respell(id: &str, resource_type: &str) -> Option<String> {
+    let mut given = id.trim().trim_matches('/').split('/');
+    let mut proper = String::new();
+    for wanted in format!("{ID_PREFIX}{resource_type}").split('/').skip(1) {
+        let segment = given.next().filter(|segment| !segment.is_empty())?;
+        let is_name = wanted.bytes().all(|byte| byte.is_ascii_uppercase());
+        proper.push('/');
+        proper.push_str(if is_name { segment } else { segment.eq_ignore_ascii_case(wanted).then_some(wanted)? });
+    }
+    given.next().is_none().then_some(proper)
 }
 
 /// The provider has several parsers of IDs, and each forgives other slips.
@@ -79,8 +90,7 @@ fn zone(Context { value: place, .. }: &Context, report: &mut Reporter) {
     let is_number = |text: &str| text.parse::<u8>().is_ok() && !text.starts_with(['0', '+']);
     if let Some(text) = place.text().filter(|text| !is_number(text) && !text.eq_ignore_ascii_case("auto")) {
         let meant = text.split_once('-').map(|(_, number)| number).filter(|number| is_number(number));
-        let message = format!("A zone is a bare number such as 1, not {}.", quoted(text));
-        report.at(place, message).fix(meant.map(|meant| place.set(meant)));
+        report.at(place, format!("A zone is a bare number such as 1, not {}.", quoted(text))).suggest(meant);
     }
 }
 
@@ -121,7 +131,8 @@ const ONE_NETWORK: Rule = Rule {
 };
 
 fn one_network(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let network = |subnet: &SpecValue| Some(SUBNET.respell(subnet.text()?)?.rsplit_once("/subnets/")?.0.to_lowercase());
+    let network =
+        |subnet: &SpecValue| Some(respell(subnet.text()?, SUBNET)?.rsplit_once("/subnets/")?.0.to_lowercase());
     let pods = spec.get("pod_subnet_id");
     if network(&pods).zip(network(&spec.get("vnet_subnet_id"))).is_some_and(|(pods, nodes)| pods != nodes) {
         report.at(&pods, "pod_subnet_id is in another virtual network than vnet_subnet_id. Use two subnets of one.");
@@ -141,7 +152,7 @@ const IP_PREFIX: Rule = Rule {
 };
 
 fn ip_prefix(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let (prefix, switch) = (spec.get("node_public_ip_prefix_id"), spec.get("node_public_ip_enabled"));
+    let [prefix, switch] = spec.each(["node_public_ip_prefix_id", "node_public_ip_enabled"]);
     if (prefix.is_set() && switch.is_absent()) || (prefix.is_filled() && switch.is_zero()) {
         report.at(&prefix, "A public IP prefix needs node_public_ip_enabled. Set that to true, or remove the prefix.");
     }
@@ -161,7 +172,7 @@ const OUTBOUND_NAT: Rule = Rule {
 
 fn outbound_nat(Context { spec, .. }: &Context, report: &mut Reporter) {
     let nat = spec.get("windows_profile.outbound_nat_enabled");
-    if nat.flag() == Some(false) && spec.get("node_public_ip_enabled").flag() == Some(true) {
+    if nat.is(false) && spec.get("node_public_ip_enabled").is(true) {
         report.at(&nat, "Outbound NAT cannot be off while node_public_ip_enabled is true. Change one of them.");
     }
 }
@@ -179,11 +190,9 @@ const HOST_PORTS: Rule = Rule {
 };
 
 fn host_ports(Context { value: range, .. }: &Context, report: &mut Reporter) {
-    let start = range.get("port_start");
-    if let (Some(first @ ..=65535), Some(last @ 1..)) = (start.int(), range.get("port_end").int())
-        && first > last
-    {
-        report.at(&start, format!("port_start ({first}) is above port_end ({last}). Change one of them."));
+    // A port that is out of range has a finding of its own.
+    if range.get("port_start").int() <= Some(65535) {
+        check_range(range.each(["port_start", "port_end"]), report);
     }
 }
 

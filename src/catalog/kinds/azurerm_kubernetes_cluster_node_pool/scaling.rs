@@ -1,15 +1,15 @@
 //! How many nodes there are, and how many pods they hold.
 
 use super::{PROVIDER_SOURCE, int_or_zero, is};
-use crate::base::{all_of, counted};
-use crate::model::{Check, Context, Example, Level, Pool, Reporter, Rule, SpecValue};
+use crate::base::counted;
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &BOUNDS_NEED_AUTOSCALING, &FIGHTS_AUTOSCALER, &MAX_PODS, &TOTAL_PODS];
 
 const PODS_SOURCE: &str = "MicrosoftDocs/azure-aks-docs: concepts-network-ip-address-planning.md";
 
 pub fn autoscales(spec: &SpecValue) -> bool {
-    spec.get("auto_scaling_enabled").flag() == Some(true)
+    spec.get("auto_scaling_enabled").is(true)
 }
 
 /// The number of nodes that the provider asks for when it creates the pool.
@@ -33,10 +33,8 @@ const BOUNDS: Rule = Rule {
 
 fn bounds(Context { spec, .. }: &Context, report: &mut Reporter) {
     let max = spec.get("max_count");
-    let Some((low, high)) = int_or_zero(&spec.get("min_count")).zip(int_or_zero(&max)).filter(|_| autoscales(spec))
-    else {
-        return;
-    };
+    let bounds = int_or_zero(&spec.get("min_count")).zip(int_or_zero(&max));
+    let Some((low, high)) = bounds.filter(|_| autoscales(spec)) else { return };
     if low > high && max.is_absent() {
         report.at(&max, format!("Autoscaling needs a max_count. Set it to {low} or more."));
     } else if low > high && high >= 0 {
@@ -58,8 +56,7 @@ const BOUNDS_NEED_AUTOSCALING: Rule = Rule {
 
 fn bounds_need_autoscaling(Context { spec, .. }: &Context, report: &mut Reporter) {
     let switch = spec.get("auto_scaling_enabled");
-    let given: Vec<_> =
-        ["min_count", "max_count"].map(|name| spec.get(name)).into_iter().filter(SpecValue::is_filled).collect();
+    let given: Vec<_> = spec.each(["min_count", "max_count"]).into_iter().filter(SpecValue::is_filled).collect();
     if let Some(first) = given.first().filter(|_| switch.is_zero()) {
         let names = all_of(given.iter().map(SpecValue::name));
         let is_meant = switch.is_absent() && spec.get("node_count").is_absent();
@@ -79,11 +76,8 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
 };
 
 fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    let count = pool.spec().get("node_count");
-    if let Some(nodes) = count.int().filter(|_| autoscales(&pool.spec()) && !pool.ignores_live_size()) {
-        let message =
-            format!("Autoscaling is on, but each apply resizes the pool to {nodes}. Set autoscaler_owns_size.");
-        report.at(&count, message).fix(Pool::hand_size_to_autoscaler());
+    if autoscales(&pool.spec()) && !pool.ignores_live_size() {
+        check_live_size(pool, "node_count", report);
     }
 }
 
@@ -116,9 +110,6 @@ fn total_pods(Context { spec, .. }: &Context, report: &mut Reporter) {
         let message = format!(
             "The pool starts with {nodes} and room for {total} pods, and AKS asks for 30. Raise max_pods or add nodes."
         );
-        let finding = report.at(&max_pods, message);
-        if !is(spec, "mode", "System") {
-            finding.only_warn();
-        }
+        report.at(&max_pods, message).warn_if(!is(spec, "mode", "System"));
     }
 }

@@ -1,14 +1,12 @@
 //! Taints and labels.
 
-use std::collections::HashSet;
-
 use super::is;
 use super::spot::SPOT_LABEL;
-use crate::base::{closest, either, quoted, same_choice};
+use crate::base::same_choice;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::{
     TAINT_EFFECTS, Taint, is_reserved_label, is_under, label_value_fault, qualified_name_fault,
 };
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&TAINT_SYNTAX, &REPEATED_TAINT, &RESERVED_LABEL];
 
@@ -55,12 +53,10 @@ const REPEATED_TAINT: Rule = Rule {
 };
 
 fn repeated_taint(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let mut seen = HashSet::new();
-    for (text, place) in spec.get("node_taints").texts() {
-        if Taint::split(text).is_some_and(|taint| !seen.insert((taint.key, taint.effect))) {
-            report
-                .at(&place, format!("The taint {} has the key and effect of an earlier one. Keep one.", quoted(text)));
-        }
+    let taints = spec.get("node_taints");
+    for (_, taint) in repeats(&taints, |taint| Taint::split(taint.text()?).map(|taint| (taint.key, taint.effect))) {
+        let text = quoted(taint.text().unwrap_or_default());
+        report.at(&taint, format!("The taint {text} has the key and effect of an earlier one. Keep one."));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Spot pools, and what AKS adds to them unasked.
 
 use super::{PROVIDER_SOURCE, is};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&SPOT_ONLY, &PRICE, &DRIFT];
 
@@ -23,7 +23,7 @@ const SPOT_ONLY: Rule = Rule {
 };
 
 fn spot_only(Context { spec, .. }: &Context, report: &mut Reporter) {
-    for argument in ["eviction_policy", "spot_max_price"].map(|name| spec.get(name)) {
+    for argument in spec.each(["eviction_policy", "spot_max_price"]) {
         if is(spec, "priority", "Regular") && argument.is_set() && argument.number() != Some(NO_CAP) {
             report.at(
                 &argument,
@@ -50,7 +50,7 @@ fn price(Context { value: place, .. }: &Context, report: &mut Reporter) {
     } else if price.to_string().split_once('.').is_some_and(|(_, decimals)| decimals.len() > 5) {
         let rounded = format!("{price:.5}").parse::<f64>().ok();
         let message = format!("spot_max_price takes at most five decimals. Round {price}.");
-        report.at(place, message).fix(rounded.map(|rounded| place.set(rounded)));
+        report.at(place, message).suggest(rounded);
     }
 }
 
@@ -69,7 +69,7 @@ fn drift(Context { spec, .. }: &Context, report: &mut Reporter) {
     if !is(spec, "priority", "Spot") {
         return;
     }
-    let [policy, taints, labels] = ["eviction_policy", "node_taints", "node_labels"].map(|name| spec.get(name));
+    let [policy, taints, labels] = spec.each(["eviction_policy", "node_taints", "node_labels"]);
     if policy.is_absent() {
         let message = "Without eviction_policy, every plan replaces a Spot pool. Set it to Delete, as AKS does.";
         report.at(&policy, message).fix(policy.set("Delete"));

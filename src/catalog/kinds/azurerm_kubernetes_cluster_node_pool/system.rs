@@ -2,10 +2,9 @@
 
 use super::scaling::{autoscales, starting_count};
 use super::{API_SOURCE, is};
-use crate::base::quoted;
 use crate::catalog::clouds::azure::Size;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::Taint;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&SORT, &COUNT, &TAINTS, &SIZE, &UPGRADE];
 
@@ -27,7 +26,7 @@ fn sort(Context { spec, .. }: &Context, report: &mut Reporter) {
     for (name, barred, needed) in [("os_type", "Windows", "Linux"), ("priority", "Spot", "Regular")] {
         if is_system(spec) && is(spec, name, barred) {
             let message = format!("A System pool cannot be {barred}. Set mode to User, or {name} to {needed}.");
-            report.at(&spec.get("mode"), message);
+            report.at(spec.get("mode"), message);
         }
     }
 }
@@ -45,7 +44,7 @@ const COUNT: Rule = Rule {
 fn count(Context { spec, .. }: &Context, report: &mut Reporter) {
     if is_system(spec) && starting_count(spec) == Some(0) {
         let name = if autoscales(spec) { "min_count" } else { "node_count" };
-        report.at(&spec.get(name), format!("A System pool cannot start with no nodes. Set {name} to 1 or more."));
+        report.at(spec.get(name), format!("A System pool cannot start with no nodes. Set {name} to 1 or more."));
     }
 }
 

@@ -3,20 +3,11 @@
 use serde_json::json;
 
 use super::{PROVIDER_SOURCE, is, is_empty_block};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&IMAGE_GC, &UNSAFE_SYSCTL, &SWAP, &LOCAL_PORTS];
 
 const SOURCE: &str = "MicrosoftDocs/azure-aks-docs: custom-node-configuration-reference.md";
-
-/// The provider does not send a 0.
-fn in_order(block: &SpecValue, [lower, upper]: [&str; 2], report: &mut Reporter) {
-    if let (Some(low), Some(high @ 1..)) = (block.get(lower).int(), block.get(upper).int())
-        && low > high
-    {
-        report.at(&block.get(lower), format!("{lower} ({low}) is above {upper} ({high}). Change one of them."));
-    }
-}
 
 const IMAGE_GC: Rule = Rule {
     id: "aks-image-gc-order",
@@ -25,8 +16,8 @@ const IMAGE_GC: Rule = Rule {
     remedy: "Keep image_gc_low_threshold ≤ image_gc_high_threshold.",
     source: SOURCE,
     example: Example::Spec(r#"{"kubelet_config": {"image_gc_low_threshold": 80, "image_gc_high_threshold": 70}}"#),
-    check: Check::Value(|Context { value: kubelet, .. }, report| {
-        in_order(kubelet, ["image_gc_low_threshold", "image_gc_high_threshold"], report)
+    check: Check::Value(|Context { value, .. }, report| {
+        check_range(value.each(["image_gc_low_threshold", "image_gc_high_threshold"]), report)
     }),
 };
 
@@ -52,7 +43,7 @@ const SWAP: Rule = Rule {
 };
 
 fn swap(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let (size, kubelet) = (spec.get("linux_os_config.swap_file_size_mb"), spec.get("kubelet_config"));
+    let [size, kubelet] = spec.each(["linux_os_config.swap_file_size_mb", "kubelet_config"]);
     if !size.is_filled() || !is_empty_block(&kubelet) || is(spec, "os_type", "Windows") {
         return;
     }
@@ -69,7 +60,7 @@ const LOCAL_PORTS: Rule = Rule {
     example: Example::Spec(
         r#"{"linux_os_config": {"sysctl_config": {"net_ipv4_ip_local_port_range_min": 50000, "net_ipv4_ip_local_port_range_max": 40000}}}"#,
     ),
-    check: Check::Value(|Context { value: sysctls, .. }, report| {
-        in_order(sysctls, ["net_ipv4_ip_local_port_range_min", "net_ipv4_ip_local_port_range_max"], report);
+    check: Check::Value(|Context { value, .. }, report| {
+        check_range(value.each(["net_ipv4_ip_local_port_range_min", "net_ipv4_ip_local_port_range_max"]), report)
     }),
 };

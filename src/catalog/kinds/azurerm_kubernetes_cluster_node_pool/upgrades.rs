@@ -3,16 +3,14 @@
 use serde_json::json;
 
 use super::{PROVIDER_SOURCE, is, is_empty_block};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&PACE, &SPOT_PACE, &VALUES, &DRIFT];
 
 /// What AKS reports for a Regular pool that was given none.
 pub const DEFAULT_SURGE: &str = "10%";
 
-fn paces<'a>(settings: &SpecValue<'a>) -> [SpecValue<'a>; 2] {
-    ["max_surge", "max_unavailable"].map(|name| settings.get(name))
-}
+const PACES: [&str; 2] = ["max_surge", "max_unavailable"];
 
 const PACE: Rule = Rule {
     id: "aks-upgrade-pace",
@@ -26,7 +24,7 @@ const PACE: Rule = Rule {
 
 fn pace(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings");
-    let [surge, unavailable] = paces(&settings);
+    let [surge, unavailable] = settings.each(PACES);
     if is(spec, "priority", "Regular") && !is_empty_block(&settings) && surge.is_absent() && unavailable.is_absent() {
         let message = format!(
             "upgrade_settings needs max_surge or max_unavailable. AKS's own default is a surge of {DEFAULT_SURGE}."
@@ -47,7 +45,7 @@ const SPOT_PACE: Rule = Rule {
 
 fn spot_pace(Context { spec, .. }: &Context, report: &mut Reporter) {
     let settings = spec.get("upgrade_settings");
-    for pace in paces(&settings).iter().filter(|pace| pace.is_filled() && is(spec, "priority", "Spot")) {
+    for pace in settings.each(PACES).iter().filter(|pace| pace.is_filled() && is(spec, "priority", "Spot")) {
         let needless = if settings.children().count() == 1 { &settings } else { pace };
         report.at(pace, format!("A Spot pool cannot have {}. Remove it.", pace.name())).fix(needless.remove());
     }

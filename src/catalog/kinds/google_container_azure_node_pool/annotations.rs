@@ -1,9 +1,8 @@
 //! Annotations on the pool, which follow the rules of Kubernetes annotations.
 
 use super::PROVIDER_DOCS;
-use crate::base::quoted;
 
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&ANNOTATIONS, &EMPTY_VALUE];
 
@@ -38,7 +37,7 @@ const EMPTY_VALUE: Rule = Rule {
 };
 
 fn empty_value(Context { value: annotations, .. }: &Context, report: &mut Reporter) {
-    for (key, value) in annotations.entries().iter().filter(|(_, value)| value.text() == Some("")) {
+    for (key, value) in annotations.entries().iter().filter(|(_, value)| value.is("")) {
         let message =
             format!("The empty annotation {} is never sent, so the plan never settles. Give it a value.", quoted(key));
         report.at(value, message);

@@ -3,8 +3,8 @@
 use ssh_key::PublicKey;
 
 use super::PROVIDER_DOCS;
-use crate::base::{quoted, same_choice};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::base::same_choice;
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&VM_SIZE, &VM_SIZE_SUPPORTED, &ROOT_VOLUME, &SSH_KEY, &TAGS, &RESOURCE_ID, &ZONE];
 
@@ -15,34 +15,20 @@ const VM_SIZE: Rule = Rule {
     remedy: "Use an Azure size, such as Standard_D4s_v3.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"config": {"vm_size": "DS2_v2"}}"#),
-    check: Check::Value(vm_size),
+    check: Check::Value(|context, report| {
+        check_form(&context.value, report, "an Azure size, such as Standard_D4s_v3", is_azure_size, supported_spelling)
+    }),
 };
 
 fn is_azure_size(text: &str) -> bool {
-    text.split_once('_').is_some_and(|(tier, size)| {
-        let is_plain = size.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        tier.eq_ignore_ascii_case("Standard") && !size.is_empty() && is_plain
-    })
-}
-
-fn supported_sizes() -> Vec<String> {
-    super::capacity::catalog().into_iter().map(|(name, _)| name).collect()
+    regex!("^(?i-u:standard)_[A-Za-z0-9_-]+$").is_match(text)
 }
 
 /// The supported size that `text` spells, with or without its prefix.
 fn supported_spelling(text: &str) -> Option<String> {
-    let sizes = supported_sizes();
-    let find = |text: &str| same_choice(text, sizes.iter().map(String::as_str)).map(String::from);
+    let sizes = super::capacity::catalog();
+    let find = |text: &str| same_choice(text, sizes.iter().map(|(name, _)| name.as_str())).map(String::from);
     find(text).or_else(|| find(&format!("Standard_{text}")))
-}
-
-fn vm_size(Context { value: size, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = size.text().filter(|text| !is_azure_size(text)) {
-        let meant = supported_spelling(text);
-        let model = meant.as_deref().unwrap_or("Standard_D4s_v3");
-        let message = format!("vm_size must be an Azure size such as {model}, not {}.", quoted(text));
-        report.at(size, message).fix(meant.map(|meant| size.set(meant)));
-    }
 }
 
 const VM_SIZE_SUPPORTED: Rule = Rule {
@@ -57,16 +43,13 @@ const VM_SIZE_SUPPORTED: Rule = Rule {
 
 fn vm_size_supported(Context { value: size, .. }: &Context, report: &mut Reporter) {
     let Some(text) = size.text().filter(|text| is_azure_size(text)) else { return };
-    match supported_spelling(text) {
-        Some(meant) if meant == text => {}
-        Some(meant) => {
-            report.at(size, format!("Google spells {} as {meant}.", quoted(text))).fix(size.set(meant));
-        }
-        None => {
-            let advice = "Use a B, Fsv2, DSv2 or Dsv3 size with two vCPUs or more.";
-            report.at(size, format!("{} is not on Google's list of supported sizes. {advice}", quoted(text)));
-        }
-    }
+    let meant = supported_spelling(text);
+    let message = match &meant {
+        Some(meant) if meant == text => return,
+        Some(meant) => format!("Google spells {} as {meant}.", quoted(text)),
+        None => format!("{} is not on Google's list of supported sizes. {}", quoted(text), VM_SIZE_SUPPORTED.remedy),
+    };
+    report.at(size, message).suggest(meant);
 }
 
 const ROOT_VOLUME: Rule = Rule {
@@ -107,21 +90,16 @@ fn public_key(line: &str) -> Option<PublicKey> {
 fn ssh_key(Context { value: key, .. }: &Context, report: &mut Reporter) {
     let Some(text) = key.text() else { return };
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    match lines.map(public_key).collect::<Option<Vec<_>>>().filter(|keys| !keys.is_empty()) {
-        Some(keys) if keys.iter().all(|key| key.algorithm().is_rsa()) => {}
-        Some(_) => {
-            report.at(key, "Only RSA keys are known to work here. Make one with ssh-keygen -t rsa.").only_warn();
-        }
+    let keys = lines.map(public_key).collect::<Option<Vec<_>>>().filter(|keys| !keys.is_empty());
+    let message = match &keys {
+        Some(keys) if keys.iter().all(|key| key.algorithm().is_rsa()) => return,
+        Some(_) => "Only RSA keys are known to work here. Make one with ssh-keygen -t rsa.",
         None if text.contains("PRIVATE KEY") => {
-            report.at(key, "authorized_key holds a private key. Keep that secret, and paste its .pub file instead.");
+            "authorized_key holds a private key. Keep that secret, and paste its .pub file instead."
         }
-        None => {
-            report.at(
-                key,
-                "authorized_key must be a whole public key, such as \"ssh-rsa AAAA…\". Paste the .pub file's text.",
-            );
-        }
-    }
+        None => "authorized_key must be a whole public key, such as \"ssh-rsa AAAA…\". Paste the .pub file's text.",
+    };
+    report.at(key, message).warn_if(keys.is_some());
 }
 
 const TAGS: Rule = Rule {

@@ -1,7 +1,7 @@
 //! How many nodes and pods there may be.
 
 use super::PROVIDER_DOCS;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &MINIMUM, &CEILING, &MAX_PODS, &LOWERED_MAXIMUM];
 
@@ -18,10 +18,8 @@ const BOUNDS: Rule = Rule {
 };
 
 fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
-    let [min, max] = ["min_node_count", "max_node_count"].map(|name| autoscaling.get(name));
-    if let Some((low, high)) = min.int().zip(max.int()).filter(|(low, high)| low > high) {
-        report.at(&max, format!("max_node_count ({high}) is below min_node_count ({low}). Change one of them."));
-    }
+    let [min, max] = autoscaling.each(["min_node_count", "max_node_count"]);
+    check_order(&min, &max, &max, report);
 }
 
 const MINIMUM: Rule = Rule {
@@ -76,12 +74,8 @@ const LOWERED_MAXIMUM: Rule = Rule {
 
 fn lowered_maximum(edit: &Context, report: &mut Reporter) {
     const MAX: &str = "autoscaling.max_node_count";
-    let max = edit.spec.get(MAX);
-    if let (Some(old), Some(new)) = (edit.before.get(MAX).int(), max.int())
-        && new < old
-        && edit.is_update()
-        && edit.change(MAX).is_some()
-    {
-        report.at(&max, format!("The maximum falls from {old} to {new}, so any nodes above {new} are drained."));
+    if let Some((old, new)) = updated_number(edit, MAX).filter(|(old, new)| new < old) {
+        let message = format!("The maximum falls from {old} to {new}, so any nodes above {new} are drained.");
+        report.at(edit.spec.get(MAX), message);
     }
 }

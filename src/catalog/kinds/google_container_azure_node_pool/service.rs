@@ -1,9 +1,8 @@
 //! The service itself: how long it lasts, where it runs, its releases and its names.
 
 use super::PROVIDER_DOCS;
-use crate::base::quoted;
 use crate::catalog::clouds::google::names::{Location, release};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&ENDING, &NAME, &LOCATION, &VERSION_FORMAT, &VERSION_SUPPORT];
 
@@ -44,24 +43,10 @@ const LOCATION: Rule = Rule {
 };
 
 fn location(Context { value: location, .. }: &Context, report: &mut Reporter) {
-    let Some(text) = location.text() else { return };
-    match Location::parse(text) {
-        Some(Location { is_zone: false, .. }) => {}
-        Some(Location { region, .. }) => {
-            let message = format!("{} is a zone. Use its region, {}.", quoted(text), quoted(region));
-            report.at(location, message).fix(location.set(region));
-        }
-        None => {
-            let message = format!(
-                "{} is not a Google Cloud region. Use the one that manages the cluster, such as us-east4.",
-                quoted(text)
-            );
-            report.at(location, message);
-        }
-    }
+    let expected = "a Google Cloud region, such as us-east4. Use the one that manages the cluster, not a zone";
+    let is_region = |text: &str| Location::parse(text).is_some_and(|location| !location.is_zone);
+    check_form(location, report, expected, is_region, |text| Some(Location::parse(text)?.region.into()));
 }
-
-const VERSIONING: &str = "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/reference/versioning";
 
 const VERSION_FORMAT: Rule = Rule {
     id: "gke-azure-version-format",
@@ -70,35 +55,32 @@ const VERSION_FORMAT: Rule = Rule {
     remedy: "Write the version as X.Y.Z-gke.N.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"version": "1.34"}"#),
-    check: Check::Value(version_format),
+    check: Check::Value(|context, report| {
+        let repair = |text: &str| Some(text.trim().trim_start_matches('v').into());
+        check_form(
+            &context.value,
+            report,
+            "a full release, such as 1.34.6-gke.200",
+            |text| release(text).is_some(),
+            repair,
+        )
+    }),
 };
 
-fn version_format(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = version.text().filter(|text| release(text).is_none()) {
-        let meant = Some(text.trim().trim_start_matches('v')).filter(|meant| release(meant).is_some());
-        let message = format!("version must be a full release such as 1.34.6-gke.200, not {}.", quoted(text));
-        report.at(version, message).fix(meant.map(|meant| version.set(meant)));
-    }
-}
-
-const OLDEST_SUPPORTED: (u32, u32) = (1, 33);
+const OLDEST_MINOR: u32 = 33;
 
 const VERSION_SUPPORT: Rule = Rule {
     id: "gke-azure-version-support",
     level: Level::Warning,
     reason: "A release past its end of life still makes pools, but gets no fixes.",
     remedy: "Upgrade the cluster, then the pool.",
-    source: VERSIONING,
+    source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/reference/versioning",
     example: Example::Spec(r#"{"version": "1.29.5-gke.700"}"#),
     check: Check::Value(version_support),
 };
 
 fn version_support(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some((major, minor)) = version.text().and_then(release).filter(|release| *release < OLDEST_SUPPORTED) {
-        let (oldest_major, oldest_minor) = OLDEST_SUPPORTED;
-        report.at(
-            version,
-            format!("{major}.{minor} gets no more fixes. Move to {oldest_major}.{oldest_minor} or later."),
-        );
+    if let Some((major, minor)) = version.text().and_then(release).filter(|release| *release < (1, OLDEST_MINOR)) {
+        report.at(version, format!("{major}.{minor} gets no more fixes. Move to 1.{OLDEST_MINOR} or later."));
     }
 }

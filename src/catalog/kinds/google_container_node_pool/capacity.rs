@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::catalog::clouds::google::machines;
 use crate::catalog::clouds::google::names::{Location, short_name};
+use crate::catalog::clouds::taint_in_capitals;
 use crate::model::{
     Architecture, Capacity, Entries, Fact, Machines, NameForm, PoolFacts, Size, SpecValue, State, Taint, Writer,
 };
@@ -153,11 +154,7 @@ fn write(from: &PoolFacts, to: &mut Writer) {
     }
     to.pod_limit("max_pods_per_node", &from.max_pods);
     to.map("node_config.labels", &from.labels);
-    to.taints(
-        "node_config.taint",
-        &from.taints,
-        |taint| json!({"key": taint.key, "value": taint.value, "effect": taint.effect.in_capitals()}),
-    );
+    to.taints("node_config.taint", &from.taints, taint_in_capitals);
     to.respelt_map("node_config.resource_labels", &from.tags, as_resource_label);
 }
 

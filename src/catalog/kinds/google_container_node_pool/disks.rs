@@ -2,9 +2,8 @@
 
 use super::NODE_CONFIG_DOCS;
 use super::machine::{COS, MACHINE_GUIDE, image_type, machine_type};
-use crate::base::{either, quoted, shown};
 use crate::catalog::clouds::google::machines::MachineType;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&DISK_VS_SERIES, &TWINS, &DISK_SIZE, &SSD_VS_SERIES, &SSD_COUNT, &SSD_MODES];
 
@@ -42,7 +41,7 @@ const DISK_VS_SERIES: Rule = Rule {
 
 fn disk_vs_series(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
-    for disk in TYPE_PATHS.map(|path| spec.get(path)) {
+    for disk in spec.each(TYPE_PATHS) {
         if let Some((text, other)) = disk.text().and_then(|text| Some((text, substitute(machine, text)?))) {
             let message = format!("{} cannot boot from {}. Use {other}.", quoted(machine.name), quoted(text));
             report.at(&disk, message).fix(disk.set(other));
@@ -61,20 +60,14 @@ const TWINS: Rule = Rule {
 };
 
 fn twins(Context { spec, .. }: &Context, report: &mut Reporter) {
-    for [older, newer] in [SIZE_PATHS, TYPE_PATHS].map(|paths| paths.map(|path| spec.get(path))) {
-        if let Some((one, other)) = older.value().zip(newer.value())
-            && one != other
-            && older.is_filled()
-            && newer.is_filled()
-        {
-            let message = format!(
-                "{} is {}, but boot_disk.{} is {}. Remove one.",
-                older.name(),
-                shown(one),
-                newer.name(),
-                shown(other)
+    for [older, newer] in [SIZE_PATHS, TYPE_PATHS].map(|paths| spec.each(paths)) {
+        let values = older.value().zip(newer.value()).filter(|_| older.is_filled() && newer.is_filled());
+        if let Some((one, other)) = values.filter(|(one, other)| one != other) {
+            let (one, other) = (shown(one), shown(other));
+            report.at(
+                &older,
+                format!("{} is {one}, but boot_disk.{} is {other}. Remove one.", older.name(), newer.name()),
             );
-            report.at(&older, message);
         }
     }
 }
@@ -90,14 +83,12 @@ const DISK_SIZE: Rule = Rule {
 };
 
 fn disk_size(Context { spec, .. }: &Context, report: &mut Reporter) {
-    for size in SIZE_PATHS.map(|path| spec.get(path)) {
+    for size in spec.each(SIZE_PATHS) {
         // The provider's own limit catches anything smaller.
         if let Some(gb @ 10..12) = size.int() {
-            let finding =
-                report.at(&size, format!("{gb} GB is less than the 12 GB of the default image. Use 12 or more."));
-            if image_type(spec).as_deref() != Some(COS) {
-                finding.only_warn();
-            }
+            report
+                .at(&size, format!("{gb} GB is less than the 12 GB of the default image. Use 12 or more."))
+                .warn_if(image_type(spec).as_deref() != Some(COS));
         }
     }
 }
@@ -113,7 +104,7 @@ const SSD_PATHS: [&str; 5] = [
 ];
 
 fn asks_for_ssds(count: &SpecValue) -> bool {
-    count.int().is_some_and(|count| count > 0)
+    count.int() > Some(0)
 }
 
 const SSD_VS_SERIES: Rule = Rule {
@@ -133,7 +124,7 @@ fn ssd_vs_series(Context { spec, .. }: &Context, report: &mut Reporter) {
         "c3" | "c3d" | "c4" | "c4a" | "c4d" => "Use a type that ends in -lssd",
         _ => return,
     };
-    for count in SSD_PATHS.map(|path| spec.get(path)).iter().filter(|count| asks_for_ssds(count)) {
+    for count in spec.each(SSD_PATHS).iter().filter(|count| asks_for_ssds(count)) {
         report.at(count, format!("{} takes no local SSD. {advice}, or ask for none.", quoted(machine.name)));
     }
 }
@@ -157,8 +148,7 @@ fn ssd_count(Context { spec, .. }: &Context, report: &mut Reporter) {
         _ => &[1, 2, 4, 8, 16, 24],
     };
     // How GKE adds up several uses is not documented.
-    let uses: Vec<SpecValue<'_>> =
-        SSD_PATHS.iter().map(|path| spec.get(path)).filter(|count| !count.is_zero()).collect();
+    let uses: Vec<_> = spec.each(SSD_PATHS).into_iter().filter(|count| !count.is_zero()).collect();
     if let [only] = &uses[..]
         && let Some(count @ 1..) = only.int().filter(|count| !allowed.contains(count))
     {

@@ -1,17 +1,11 @@
 //! Specs that apply, and then never agree with the running pool.
 
 use super::{NODE_CONFIG_DOCS, PROVIDER_DOCS};
-use crate::base::quoted;
 use crate::catalog::clouds::google::names::release;
-use crate::model::{Check, Context, Example, IgnoreChanges, Level, Pool, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&COUNT_VS_AUTOSCALER, &INITIAL_NODE_COUNT, &VERSION_VS_AUTO_UPGRADE, &PARTIAL_VERSION, &LEGACY_ENDPOINTS];
-
-/// Whether Terraform compares this top-level argument with the running pool.
-fn is_watched(pool: &Pool, argument: &SpecValue) -> bool {
-    matches!(pool.ignored(), IgnoreChanges::Listed(paths) if !paths.iter().any(|path| path == argument.name()))
-}
 
 const COUNT_VS_AUTOSCALER: Rule = Rule {
     id: "gke-count-vs-autoscaler",
@@ -24,13 +18,8 @@ const COUNT_VS_AUTOSCALER: Rule = Rule {
 };
 
 fn count_vs_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    let spec = pool.spec();
-    let count = spec.get("node_count");
-    if let Some(nodes) = count.int().filter(|_| spec.get("autoscaling").is_set() && is_watched(pool, &count)) {
-        let message = format!(
-            "Each apply resets the autoscaled pool to {nodes}. Remove node_count, or set autoscaler_owns_size."
-        );
-        report.at(&count, message).fix(Pool::hand_size_to_autoscaler());
+    if pool.spec().get("autoscaling").is_set() && !ignores_changes(pool, "node_count") {
+        check_live_size(pool, "node_count", report);
     }
 }
 
@@ -44,14 +33,10 @@ const INITIAL_NODE_COUNT: Rule = Rule {
     check: Check::Pool(initial_node_count),
 };
 
-fn initial_node_count(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    let spec = pool.spec();
+fn initial_node_count(Context { pool, spec, .. }: &Context, report: &mut Reporter) {
     let initial = spec.get("initial_node_count");
     // Beside a node_count it is a conflict, which has its own rule.
-    if initial.int().is_some_and(|count| count >= 0)
-        && !spec.get("node_count").is_filled()
-        && is_watched(pool, &initial)
-    {
+    if initial.int() >= Some(0) && !spec.get("node_count").is_filled() && !ignores_changes(pool, initial.name()) {
         let message = "A resize by hand can change initial_node_count, and Terraform then replaces the pool. \
                        Add it to ignore_changes.";
         report.at(&initial, message);
@@ -68,13 +53,10 @@ const VERSION_VS_AUTO_UPGRADE: Rule = Rule {
     check: Check::Pool(version_vs_auto_upgrade),
 };
 
-fn version_vs_auto_upgrade(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    let spec = pool.spec();
+fn version_vs_auto_upgrade(Context { pool, spec, .. }: &Context, report: &mut Reporter) {
     let version = spec.get("version");
-    if version.is_filled()
-        && is_watched(pool, &version)
-        && spec.get("management.auto_upgrade").or_default().flag() == Some(true)
-    {
+    let auto_upgrade = spec.get("management.auto_upgrade").or_default();
+    if version.is_filled() && auto_upgrade.is(true) && !ignores_changes(pool, "version") {
         let message = "auto_upgrade is on, so GKE and Terraform will undo each other's version. \
                        Remove version, or turn management.auto_upgrade off.";
         report.at(&version, message);
@@ -88,18 +70,11 @@ const PARTIAL_VERSION: Rule = Rule {
     remedy: "Write the version as X.Y.Z-gke.N.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"version": "1.34", "management": {"auto_upgrade": false}}"#),
-    check: Check::Value(partial_version),
+    check: Check::Value(|context, report| {
+        let expected = "a full release like 1.34.6-gke.1154000, so every plan will show a change";
+        check_form(&context.value, report, expected, |text| release(text).is_some(), |_| None)
+    }),
 };
-
-fn partial_version(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = version.text().filter(|text| release(text).is_none()) {
-        let message = format!(
-            "{} is not a full release, so every plan will show a change. Use one like 1.34.6-gke.1154000.",
-            quoted(text)
-        );
-        report.at(version, message);
-    }
-}
 
 const LEGACY_ENDPOINTS: Rule = Rule {
     id: "gke-metadata-legacy-endpoints",

@@ -6,9 +6,8 @@ use serde_json::Value;
 
 use super::machine::{MACHINE_GUIDE, machine_type};
 use super::{PROVIDER_CODE, PROVIDER_DOCS, disks, gpus};
-use crate::base::quoted;
 use crate::catalog::clouds::google::names::names_the_same;
-use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&KEPT_DISK_TYPE, &KEPT_GPU, &UNSENT];
 
@@ -43,9 +42,7 @@ fn is_overlooked(edit: &ArgumentEdit) -> bool {
         "node_config.labels" => drops_only(edit, "sandbox.gke.io/"),
         "node_config.resource_labels" => drops_only(edit, "goog-gke"),
         "node_config.confidential_nodes.confidential_instance_type" => {
-            from.text() == Some("SEV")
-                && to.is_zero()
-                && after.get("node_config.confidential_nodes.enabled").is_filled()
+            from.is("SEV") && to.is_zero() && after.get("node_config.confidential_nodes.enabled").is_filled()
         }
         "node_config.linux_node_config.cgroup_mode"
         | "node_config.linux_node_config.node_kernel_module_loading.policy"
@@ -80,7 +77,7 @@ fn is_certain(node: &SpecValue) -> bool {
 
 /// What a running pool has under either name, or was given by GKE.
 fn disk_type<'a>(spec: &SpecValue<'a>) -> Option<&'a str> {
-    match disks::TYPE_PATHS.map(|path| spec.get(path)).iter().filter(|disk| !disk.is_zero()).collect::<Vec<_>>()[..] {
+    match spec.each(disks::TYPE_PATHS).iter().filter(|disk| !disk.is_zero()).collect::<Vec<_>>()[..] {
         [] => disks::default_type(machine_type(spec)?),
         [only] => only.text(),
         [older, newer, ..] => older.text().filter(|_| older.text() == newer.text()),
@@ -88,7 +85,7 @@ fn disk_type<'a>(spec: &SpecValue<'a>) -> Option<&'a str> {
 }
 
 fn disk_size(spec: &SpecValue) -> Option<i64> {
-    let [older, newer] = disks::SIZE_PATHS.map(|path| spec.get(path));
+    let [older, newer] = spec.each(disks::SIZE_PATHS);
     if older.is_absent() { newer.or_default().int() } else { older.int() }
 }
 
@@ -140,10 +137,6 @@ fn scopes(list: &SpecValue) -> Option<BTreeSet<String>> {
     list.items().iter().map(|scope| scope.text().map(url)).collect::<Option<_>>().filter(|_| list.is_set())
 }
 
-fn changes_machine(edit: &Context) -> bool {
-    edit.is_update() && edit.change("node_config.machine_type").is_some()
-}
-
 const KEPT_DISK_TYPE: Rule = Rule {
     id: "gke-kept-disk-type",
     level: Level::Error,
@@ -156,22 +149,16 @@ const KEPT_DISK_TYPE: Rule = Rule {
 
 fn kept_disk_type(edit: &Context, report: &mut Reporter) {
     let names_none = |spec: &SpecValue| disks::TYPE_PATHS.iter().all(|path| spec.get(path).is_zero());
-    if changes_machine(edit)
+    if updates(edit, "node_config.machine_type")
         && names_none(&edit.spec)
         && let Some((machine, kept)) = machine_type(&edit.spec).zip(disk_type(&edit.before))
         && let Some(other) = disks::substitute(machine, kept)
     {
         let place = edit.spec.get(disks::TYPE_PATHS[0]);
-        let message = format!(
-            "The pool keeps its {} disks, which {} cannot boot from. Set {other}.",
-            quoted(kept),
-            quoted(machine.name)
-        );
-        let finding = report.at(&place, message).fix(place.set(other));
+        let (kept, machine) = (quoted(kept), quoted(machine.name));
+        let message = format!("The pool keeps its {kept} disks, which {machine} cannot boot from. Set {other}.");
         // The type that GKE chose is only inferred.
-        if names_none(&edit.before) {
-            finding.only_warn();
-        }
+        report.at(&place, message).fix(place.set(other)).warn_if(names_none(&edit.before));
     }
 }
 
@@ -190,7 +177,7 @@ const KEPT_GPU: Rule = Rule {
 
 fn kept_gpu(edit: &Context, report: &mut Reporter) {
     let place = edit.spec.get(gpus::PATH);
-    if changes_machine(edit)
+    if updates(edit, "node_config.machine_type")
         && place.is_zero()
         && let Some(machine) = machine_type(&edit.spec)
         && let Some((_, gpu)) = gpus::requests(&edit.before).find(|(_, gpu)| gpus::is_misfit(gpu, machine))
@@ -224,8 +211,8 @@ fn unsent(edit: &Context, report: &mut Reporter) {
         "node_config.advanced_machine_features.performance_monitoring_unit",
         "node_config.sole_tenant_config.min_node_cpus",
     ];
-    for path in PATHS.into_iter().filter(|path| edit.is_update() && edit.change(path).is_some()) {
+    for path in PATHS.into_iter().filter(|path| updates(edit, path)) {
         report
-            .at(&edit.spec.get(path), format!("The provider never sends a change to {path}. Only a new pool gets it."));
+            .at(edit.spec.get(path), format!("The provider never sends a change to {path}. Only a new pool gets it."));
     }
 }

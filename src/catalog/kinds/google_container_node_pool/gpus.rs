@@ -1,10 +1,9 @@
 //! Which machines take which GPUs, and how many.
 
 use super::machine::machine_type;
-use crate::base::{either, quoted};
 use crate::catalog::clouds::google::machines::MachineType;
 use crate::catalog::clouds::google::names::short_name;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&GPU_VS_MACHINE, &COUNT, &RETIRED];
 
@@ -12,55 +11,47 @@ pub const PATH: &str = "node_config.guest_accelerator";
 
 const GUIDE: &str = "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus";
 
-struct Model {
-    name: &'static str,
-    /// Each is a series, or a series and a class.
-    hosts: &'static [&'static str],
-    /// It also comes as a virtual workstation, with `-vws` after its name.
-    workstation: bool,
-}
-
-const MODELS: &[Model] = &[
-    Model { name: "nvidia-tesla-t4", hosts: &["n1"], workstation: true },
-    Model { name: "nvidia-tesla-p4", hosts: &["n1"], workstation: true },
-    Model { name: "nvidia-tesla-v100", hosts: &["n1"], workstation: false },
-    Model { name: "nvidia-tesla-p100", hosts: &["n1"], workstation: true },
-    Model { name: "nvidia-l4", hosts: &["g2"], workstation: true },
-    Model { name: "nvidia-rtx-pro-6000", hosts: &["g4"], workstation: true },
-    Model { name: "nvidia-tesla-a100", hosts: &["a2-highgpu", "a2-megagpu"], workstation: false },
-    Model { name: "nvidia-a100-80gb", hosts: &["a2-ultragpu"], workstation: false },
-    Model { name: "nvidia-h100-80gb", hosts: &["a3-highgpu", "a3-edgegpu"], workstation: false },
-    Model { name: "nvidia-h100-mega-80gb", hosts: &["a3-megagpu"], workstation: false },
-    Model { name: "nvidia-h200-141gb", hosts: &["a3-ultragpu"], workstation: false },
-    Model { name: "nvidia-b200", hosts: &["a4"], workstation: false },
-    Model { name: "nvidia-gb200", hosts: &["a4x-highgpu"], workstation: false },
-    Model { name: "nvidia-gb300", hosts: &["a4x-maxgpu"], workstation: false },
+/// Each model with its hosts. A host is a series, or a series and a class.
+const MODELS: &[(&str, &[&str])] = &[
+    ("nvidia-tesla-t4", &["n1"]),
+    ("nvidia-tesla-p4", &["n1"]),
+    ("nvidia-tesla-v100", &["n1"]),
+    ("nvidia-tesla-p100", &["n1"]),
+    ("nvidia-l4", &["g2"]),
+    ("nvidia-rtx-pro-6000", &["g4"]),
+    ("nvidia-tesla-a100", &["a2-highgpu", "a2-megagpu"]),
+    ("nvidia-a100-80gb", &["a2-ultragpu"]),
+    ("nvidia-h100-80gb", &["a3-highgpu", "a3-edgegpu"]),
+    ("nvidia-h100-mega-80gb", &["a3-megagpu"]),
+    ("nvidia-h200-141gb", &["a3-ultragpu"]),
+    ("nvidia-b200", &["a4"]),
+    ("nvidia-gb200", &["a4x-highgpu"]),
+    ("nvidia-gb300", &["a4x-maxgpu"]),
 ];
+
+/// These also come as virtual workstations, with `-vws` after the name.
+const WORKSTATIONS: &[&str] =
+    &["nvidia-tesla-t4", "nvidia-tesla-p4", "nvidia-tesla-p100", "nvidia-l4", "nvidia-rtx-pro-6000"];
 
 const K80: &str = "nvidia-tesla-k80";
 
-impl Model {
-    fn find(name: &str) -> Option<&'static Self> {
-        MODELS
-            .iter()
-            .find(|model| model.name == name || (model.workstation && name.strip_suffix("-vws") == Some(model.name)))
-    }
+fn hosts_of(name: &str) -> Option<&'static [&'static str]> {
+    let name = name.strip_suffix("-vws").filter(|model| WORKSTATIONS.contains(model)).unwrap_or(name);
+    MODELS.iter().find(|(model, _)| *model == name).map(|(_, hosts)| *hosts)
+}
 
-    fn fits(&self, machine: MachineType) -> bool {
-        let class = Some((machine.series, machine.class));
-        self.hosts.iter().any(|host| *host == machine.series || host.split_once('-') == class)
-    }
+fn is_host(hosts: &[&str], machine: MachineType) -> bool {
+    hosts.iter().any(|host| *host == machine.series || host.split_once('-') == Some((machine.series, machine.class)))
 }
 
 /// Whether the GPU is a known model that does not come with the machine.
 pub fn is_misfit(name: &str, machine: MachineType) -> bool {
-    Model::find(name).is_some_and(|model| !model.fits(machine))
+    hosts_of(name).is_some_and(|hosts| !is_host(hosts, machine))
 }
 
 /// The blocks that certainly ask for GPUs, with their models. The provider drops one whose count is 0.
 pub fn requests<'a>(spec: &SpecValue<'a>) -> impl Iterator<Item = (SpecValue<'a>, &'a str)> {
-    let asking =
-        spec.get(PATH).items().into_iter().filter(|block| block.get("count").int().is_some_and(|count| count > 0));
+    let asking = spec.get(PATH).items().into_iter().filter(|block| block.get("count").int() > Some(0));
     asking.filter_map(|block| block.get("type").text().map(|name| (block, short_name(name))))
 }
 
@@ -76,27 +67,22 @@ const GPU_VS_MACHINE: Rule = Rule {
 
 fn gpu_vs_machine(Context { spec, .. }: &Context, report: &mut Reporter) {
     let Some(machine) = machine_type(spec) else { return };
-    let offered: Vec<&str> = MODELS.iter().filter(|model| model.fits(machine)).map(|model| model.name).collect();
+    let offered: Vec<&str> =
+        MODELS.iter().filter(|(_, hosts)| is_host(hosts, machine)).map(|(name, _)| *name).collect();
     let is_new_class = offered.is_empty() && machine.class.ends_with("gpu");
     let takes = if offered.is_empty() { "no GPU".into() } else { either(&offered) };
     for (block, name) in requests(spec).filter(|(_, name)| *name != K80 && !is_new_class) {
         let place = block.get("type");
         let fact = format!("{} takes {takes}.", quoted(machine.name));
-        match Model::find(name) {
-            Some(model) if model.fits(machine) => {}
-            Some(model) => {
-                report.at(
-                    &place,
-                    format!("{fact} For {name}, use a machine type that starts with {}.", either(model.hosts)),
-                );
+        match hosts_of(name) {
+            Some(hosts) if is_host(hosts, machine) => continue,
+            Some(hosts) => {
+                report.at(&place, format!("{fact} For {name}, use a machine type that starts with {}.", either(hosts)))
             }
-            None => {
-                let finding = report.at(&place, format!("{} is not a known GPU, and {fact}", quoted(name)));
-                if !offered.is_empty() && name.starts_with("nvidia-") {
-                    finding.only_warn();
-                }
-            }
-        }
+            None => report
+                .at(&place, format!("{} is not a known GPU, and {fact}", quoted(name)))
+                .warn_if(!offered.is_empty() && name.starts_with("nvidia-")),
+        };
     }
 }
 
@@ -143,10 +129,8 @@ fn retired(Context { spec, .. }: &Context, report: &mut Reporter) {
             "nvidia-tesla-t4" | "nvidia-tesla-p4" => "has announced the end of support for",
             _ => continue,
         };
-        let finding =
-            report.at(&block.get("type"), format!("Google {fate} {name}. Move to nvidia-l4 on a G2 machine."));
-        if model != K80 {
-            finding.only_warn();
-        }
+        report
+            .at(block.get("type"), format!("Google {fate} {name}. Move to nvidia-l4 on a G2 machine."))
+            .warn_if(model != K80);
     }
 }

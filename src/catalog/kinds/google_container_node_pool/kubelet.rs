@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::{API_MODEL, SYSTEM_CONFIG_GUIDE};
-use crate::base::{go_duration_seconds, quoted};
+use crate::base::go_duration_seconds;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::quantity;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
 
 pub const RULES: &[&Rule] = &[&RANGE, &AMOUNT, &GC_ORDER, &EVICTION];
 
@@ -82,8 +82,7 @@ const GC_ORDER: Rule = Rule {
 };
 
 fn gc_order(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
-    let [low, high] =
-        ["image_gc_low_threshold_percent", "image_gc_high_threshold_percent"].map(|name| kubelet.get(name));
+    let [low, high] = kubelet.each(["image_gc_low_threshold_percent", "image_gc_high_threshold_percent"]);
     let mark = |node: &SpecValue| if node.is_zero() { node.argument().implied.as_ref()?.as_i64() } else { node.int() };
     if let (Some(stop @ 10..=85), Some(start @ 10..=85)) = (mark(&low), mark(&high))
         && stop >= start

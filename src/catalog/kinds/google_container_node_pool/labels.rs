@@ -1,11 +1,8 @@
 //! What is written on the nodes: labels, taints, tags and metadata.
 
-use std::collections::HashSet;
-
 use super::{API_MODEL, NODE_CONFIG_DOCS};
-use crate::base::quoted;
+use crate::catalog::prelude::*;
 use crate::model::kubernetes::is_reserved_label;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&LABELS, &UNIQUE_TAINT, &RESOURCE_LABELS, &NETWORK_TAGS, &RESERVED_METADATA];
 
@@ -45,20 +42,10 @@ const UNIQUE_TAINT: Rule = Rule {
 };
 
 fn unique_taint(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let mut seen = HashSet::new();
-    for taint in spec.get("node_config.taint").items() {
-        if let Some((key, effect)) = taint.get("key").text().zip(taint.get("effect").text())
-            && !seen.insert((key, effect))
-        {
-            report.at(
-                &taint,
-                format!(
-                    "An earlier taint also has the key {} and the effect {}. Remove one.",
-                    quoted(key),
-                    quoted(effect)
-                ),
-            );
-        }
+    let taints = spec.get("node_config.taint");
+    for ((key, effect), taint) in repeats(&taints, |taint| taint.get("key").text().zip(taint.get("effect").text())) {
+        let (key, effect) = (quoted(key), quoted(effect));
+        report.at(&taint, format!("An earlier taint also has the key {key} and the effect {effect}. Remove one."));
     }
 }
 

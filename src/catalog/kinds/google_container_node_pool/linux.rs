@@ -2,8 +2,7 @@
 
 use super::machine::{ARM_SERIES, machine_type};
 use super::{API_MODEL, SYSTEM_CONFIG_GUIDE};
-use crate::base::{closest, quoted};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&ALLOWLIST, &RANGE, &HUGEPAGES, &CGROUP_V1, &SWAP_PROFILE];
 
@@ -171,7 +170,7 @@ const CGROUP_V1: Rule = Rule {
 fn cgroup_v1(Context { spec, .. }: &Context, report: &mut Reporter) {
     let mode = spec.get("node_config.linux_node_config.cgroup_mode");
     let is_refused_outright = machine_type(spec).is_some_and(|machine| ARM_SERIES.contains(&machine.series));
-    if mode.text() == Some("CGROUP_MODE_V1") && !is_refused_outright {
+    if mode.is("CGROUP_MODE_V1") && !is_refused_outright {
         report.at(&mode, "GKE 1.35 removes cgroup v1. Move to CGROUP_MODE_V2.").fix(mode.set("CGROUP_MODE_V2"));
     }
 }

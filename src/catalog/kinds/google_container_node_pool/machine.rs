@@ -1,9 +1,8 @@
 //! The machine type and its image, how it is bought, and what Arm machines lack.
 
 use super::{API_MODEL, NODE_CONFIG_DOCS};
-use crate::base::{closest, either, quoted};
-use crate::catalog::clouds::google::machines::MachineType;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::clouds::google::machines::{MachineType, lookup};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&MACHINE_TYPE, &ARM_LIMITS, &IMAGE_TYPE, &SANDBOX, &SPOT_VS_PREEMPTIBLE, &PREEMPTIBLE, &KNOWN_VALUE];
@@ -37,12 +36,10 @@ const MACHINE_TYPE: Rule = Rule {
 };
 
 fn machine_type_form(Context { value: machine, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = machine.text().filter(|text| MachineType::parse(text).is_none()) {
-        let respelt = text.trim().to_ascii_lowercase().replace(['_', '.'], "-");
-        let is_meant = MachineType::parse(&respelt).is_some_and(|meant| meant.machine().memory_gib.is_some());
-        let message = format!("{} is not a Compute Engine machine type. Use one such as n2-standard-4.", quoted(text));
-        report.at(machine, message).fix(is_meant.then(|| machine.set(respelt)));
-    }
+    let is_valid = |text: &str| MachineType::parse(text).is_some();
+    check_form(machine, report, "a Compute Engine machine type, such as n2-standard-4", is_valid, |text| {
+        Some(text.trim().to_ascii_lowercase().replace(['_', '.'], "-")).filter(|name| lookup(name).memory_gib.is_some())
+    });
 }
 
 const ARM_LIMITS: Rule = Rule {
@@ -57,73 +54,32 @@ const ARM_LIMITS: Rule = Rule {
     check: Check::Pool(arm_limits),
 };
 
-struct Feature {
-    name: &'static str,
-    path: &'static str,
-    is_on: fn(&SpecValue) -> bool,
-    lacking: &'static [&'static str],
-}
-
 pub const ARM_SERIES: &[&str] = &["t2a", "c4a", "n4a"];
-const AXION_SERIES: &[&str] = &["c4a", "n4a"];
-const WINDOWS: &str = "Windows";
 
 /// GPUs and local SSDs have rules of their own.
-const FEATURES: &[Feature] = &[
-    Feature {
-        name: "confidential nodes",
-        path: "node_config.confidential_nodes.enabled",
-        is_on: |node| node.is_filled(),
-        lacking: ARM_SERIES,
-    },
-    Feature {
-        name: "cgroup v1",
-        path: "node_config.linux_node_config.cgroup_mode",
-        is_on: |node| node.text() == Some("CGROUP_MODE_V1"),
-        lacking: ARM_SERIES,
-    },
-    Feature {
-        name: WINDOWS,
-        path: "node_config.image_type",
-        is_on: |node| node.text().is_some_and(|image| image.to_ascii_uppercase().starts_with("WINDOWS")),
-        lacking: ARM_SERIES,
-    },
-    Feature {
-        name: "compact placement",
-        path: "placement_policy.type",
-        is_on: |node| node.text() == Some("COMPACT"),
-        lacking: AXION_SERIES,
-    },
-    Feature {
-        name: "a setting for threads",
-        path: "node_config.advanced_machine_features.threads_per_core",
-        is_on: |node| node.is_filled(),
-        lacking: AXION_SERIES,
-    },
-    Feature {
-        name: "nested virtualization",
-        path: "node_config.advanced_machine_features.enable_nested_virtualization",
-        is_on: |node| node.is_filled(),
-        lacking: AXION_SERIES,
-    },
-];
-
 fn arm_limits(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let Some(machine) = machine_type(spec) else { return };
-    for Feature { name, path, is_on, .. } in FEATURES.iter().filter(|feature| feature.lacking.contains(&machine.series))
-    {
-        let setting = spec.get(path);
-        if is_on(&setting) {
-            let message = format!(
-                "{} is an Arm machine that does not offer {name}. Go without, or use x86.",
-                quoted(machine.name)
-            );
-            let finding = report.at(&setting, message);
-            // GKE's guide rules Windows out only for T2A.
-            if *name == WINDOWS && AXION_SERIES.contains(&machine.series) {
-                finding.only_warn();
-            }
-        }
+    let Some(machine) = machine_type(spec).filter(|machine| ARM_SERIES.contains(&machine.series)) else { return };
+    let is_axion = machine.series != "t2a";
+    let lacks = |feature| {
+        format!("{} is an Arm machine that does not offer {feature}. Go without, or use x86.", quoted(machine.name))
+    };
+    let [config, placement] = spec.each(["node_config", "placement_policy.type"]);
+    let [confidential, cgroup] = config.each(["confidential_nodes.enabled", "linux_node_config.cgroup_mode"]);
+    let [threads, nested] =
+        config.get("advanced_machine_features").each(["threads_per_core", "enable_nested_virtualization"]);
+    let features = [
+        ("confidential nodes", &confidential, confidential.is_filled()),
+        ("cgroup v1", &cgroup, cgroup.is("CGROUP_MODE_V1")),
+        ("compact placement", &placement, is_axion && placement.is("COMPACT")),
+        ("a setting for threads", &threads, is_axion && threads.is_filled()),
+        ("nested virtualization", &nested, is_axion && nested.is_filled()),
+    ];
+    for (feature, setting, _) in features.into_iter().filter(|(.., is_refused)| *is_refused) {
+        report.at(setting, lacks(feature));
+    }
+    if image_type(spec).is_some_and(|image| image.starts_with("WINDOWS")) {
+        // GKE's guide rules Windows out only for T2A.
+        report.at(config.get("image_type"), lacks("Windows")).warn_if(is_axion);
     }
 }
 
@@ -148,7 +104,7 @@ fn image(Context { value: image, .. }: &Context, report: &mut Reporter) {
         report.at(image, message).fix(image.set(successor));
     } else if !IMAGES.contains(&name.as_str()) {
         let message = format!("{} is not a known image. The usual ones are {}.", quoted(text), either(IMAGES));
-        report.at(image, message).only_warn().fix(closest(text, IMAGES.into_iter()).map(|meant| image.set(meant)));
+        report.at(image, message).only_warn().suggest(closest(text, IMAGES.into_iter()));
     }
 }
 

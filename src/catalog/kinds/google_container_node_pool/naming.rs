@@ -1,9 +1,8 @@
 //! What the pool is called, and where it runs.
 
 use super::{API_MODEL, PROVIDER_CODE, PROVIDER_DOCS};
-use crate::base::quoted;
 use crate::catalog::clouds::google::names::Location;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&NAME, &NAME_PREFIX, &NAME_CONFLICT, &LOCATION, &NODE_LOCATIONS];
 
@@ -44,14 +43,11 @@ const LOCATION: Rule = Rule {
     remedy: "Use the cluster's own location, such as us-central1 or us-central1-a.",
     source: API_MODEL,
     example: Example::Spec(r#"{"location": "us-east-1"}"#),
-    check: Check::Value(location),
+    check: Check::Value(|context, report| {
+        let is_valid = |text: &str| Location::parse(text).is_some();
+        check_form(&context.value, report, "a region or zone, such as us-central1", is_valid, |_| None)
+    }),
 };
-
-fn location(Context { value: location, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = location.text().filter(|text| Location::parse(text).is_none()) {
-        report.at(location, format!("location must be a region or zone such as us-central1, not {}.", quoted(text)));
-    }
-}
 
 const NODE_LOCATIONS: Rule = Rule {
     id: "gke-node-locations",
@@ -68,23 +64,14 @@ fn node_locations(Context { spec, .. }: &Context, report: &mut Reporter) {
     let in_id = spec.get("cluster").text().and_then(|id| id.split_once("/locations/")?.1.split('/').next());
     let mut home = in_id.or(spec.get("location").text()).and_then(Location::parse).map(|location| location.region);
     for (text, zone) in spec.get("node_locations").texts() {
-        match Location::parse(text).filter(|location| location.is_zone) {
-            None => {
-                report.at(&zone, format!("{} is not a zone. Use one such as us-central1-a.", quoted(text)));
-            }
-            Some(Location { region, .. }) => {
-                let home = *home.get_or_insert(region);
-                if region != home {
-                    report.at(
-                        &zone,
-                        format!(
-                            "{} is outside {}. Keep all zones in the cluster's region.",
-                            quoted(text),
-                            quoted(home)
-                        ),
-                    );
-                }
-            }
+        let Some(Location { region, is_zone: true }) = Location::parse(text) else {
+            report.at(&zone, format!("{} is not a zone. Use one such as us-central1-a.", quoted(text)));
+            continue;
+        };
+        let home = *home.get_or_insert(region);
+        if region != home {
+            let (text, home) = (quoted(text), quoted(home));
+            report.at(&zone, format!("{text} is outside {home}. Keep all zones in the cluster's region."));
         }
     }
 }

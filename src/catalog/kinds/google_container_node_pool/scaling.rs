@@ -1,7 +1,7 @@
 //! How many nodes and pods there are.
 
 use super::{API_MODEL, PROVIDER_CODE};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &ZONE_VS_TOTAL, &COUNT_CONFLICT, &NEGATIVE_COUNT, &MAX_PODS];
 
@@ -19,18 +19,13 @@ const BOUNDS: Rule = Rule {
 };
 
 fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
-    let [per_zone, total] = [PER_ZONE, TOTAL].map(|names| names.map(|name| autoscaling.get(name)));
+    let [per_zone, total] = [PER_ZONE, TOTAL].map(|names| autoscaling.each(names));
     if per_zone[1].is_zero() && total[1].is_zero() {
         let max = if total[0].is_filled() { &total[1] } else { &per_zone[1] };
         report.at(max, format!("Autoscaling needs a maximum. Set {} to 1 or more.", max.name()));
     }
-    for [min, max] in [per_zone, total] {
-        if let (Some(low), Some(high @ 1..)) = (min.int(), max.int())
-            && low > high
-        {
-            report.at(&min, format!("{} ({low}) is above {} ({high}). Change one of them.", min.name(), max.name()));
-        }
-    }
+    check_range(per_zone, report);
+    check_range(total, report);
 }
 
 const ZONE_VS_TOTAL: Rule = Rule {
@@ -44,7 +39,7 @@ const ZONE_VS_TOTAL: Rule = Rule {
 };
 
 fn zone_vs_total(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
-    let first_given = |names: [&str; 2]| names.map(|name| autoscaling.get(name)).into_iter().find(SpecValue::is_filled);
+    let first_given = |names: [&str; 2]| autoscaling.each(names).into_iter().find(SpecValue::is_filled);
     if let Some((per_zone, total)) = first_given(PER_ZONE).zip(first_given(TOTAL)) {
         let message =
             format!("{} cannot go with {}. Give limits for each zone or in total.", total.name(), per_zone.name());

@@ -1,12 +1,8 @@
 //! How nodes are replaced in an upgrade.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{API_MODEL, PROVIDER_CODE};
-use crate::base::{go_duration_seconds, quoted};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::base::go_duration_seconds;
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&STRATEGY, &SURGE, &BATCH, &DURATION, &ZEROED_SURGE];
 
@@ -33,7 +29,7 @@ fn strategy(Context { value: settings, .. }: &Context, report: &mut Reporter) {
             report.at(&blue_green, "The strategy is SURGE. Set it to BLUE_GREEN, or remove blue_green_settings.");
         }
         Some("BLUE_GREEN") => {
-            for number in SURGE_NUMBERS.map(|name| settings.get(name)).iter().filter(|number| number.is_filled()) {
+            for number in settings.each(SURGE_NUMBERS).iter().filter(|number| number.is_filled()) {
                 let message = format!("{} is only for the strategy SURGE. Remove it.", number.name());
                 report.at(number, message).fix(number.remove());
             }
@@ -91,15 +87,9 @@ const DURATION: Rule = Rule {
 };
 
 fn duration(Context { value: duration, .. }: &Context, report: &mut Reporter) {
-    static SECONDS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^[0-9]+(\.[0-9]{1,9})?s$").expect("a valid pattern"));
-    if let Some(text) = duration.text().filter(|text| !SECONDS.is_match(text)) {
-        let seconds = go_duration_seconds(text).or_else(|| text.parse().ok());
-        let meant = seconds.map(|seconds| format!("{seconds}s")).filter(|meant| SECONDS.is_match(meant));
-        let model = meant.as_deref().unwrap_or("3600s");
-        let message = format!("{} must be in seconds, such as {model}, not {}.", duration.name(), quoted(text));
-        report.at(duration, message).fix(meant.map(|meant| duration.set(meant)));
-    }
+    let is_seconds = |text: &str| regex!(r"^[0-9]+(\.[0-9]{1,9})?s$").is_match(text);
+    let repair = |text: &str| Some(format!("{}s", go_duration_seconds(text).or_else(|| text.parse().ok())?));
+    check_form(duration, report, "a time in seconds, such as 3600s", is_seconds, repair);
 }
 
 const ZEROED_SURGE: Rule = Rule {

@@ -1,8 +1,7 @@
 //! What each filter can match.
 
-use crate::base::{closest, either, quoted};
 use crate::catalog::clouds::tencent::is_id;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&FILTER];
 
@@ -23,24 +22,15 @@ fn filter(Context { value: filter, .. }: &Context, report: &mut Reporter) {
     if !filter.argument().is_block() {
         return;
     }
-    let name = filter.get("name").text();
-    for (text, value) in filter.get("values").texts() {
-        match name {
-            Some("nodepool-instance-type") if !ORIGINS.contains(&text) => {
-                let message = format!(
-                    "This filter is on how a node joined its pool. Use {}, not {}.",
-                    either(ORIGINS),
-                    quoted(text)
-                );
-                report.at(&value, message).fix(closest(text, ORIGINS.into_iter()).map(|meant| value.set(meant)));
-            }
-            Some("nodepool-id") if !is_id(text, "np-") => {
-                // A pool's `id` in Terraform has the cluster's in front.
-                let meant = text.split_once('#').map(|(_, id)| id).filter(|id| is_id(id, "np-"));
-                let message = format!("This filter takes pool IDs such as np-5t8wq2hn, not {}.", quoted(text));
-                report.at(&value, message).fix(meant.map(|id| value.set(id)));
-            }
-            _ => {}
+    for value in filter.get("values").items() {
+        if filter.get("name").is("nodepool-instance-type") {
+            let expected = format!("a way that a node joined its pool: {}", either(ORIGINS));
+            let repair = |text: &str| closest(text, ORIGINS.into_iter()).map(Into::into);
+            check_form(&value, report, &expected, |text| ORIGINS.contains(&text), repair);
+        } else if filter.get("name").is("nodepool-id") {
+            // A pool's `id` in Terraform has the cluster's in front.
+            let repair = |text: &str| Some(text.split_once('#')?.1.into());
+            check_form(&value, report, "a pool ID, such as np-5t8wq2hn", |text| is_id(text, "np-"), repair);
         }
     }
 }

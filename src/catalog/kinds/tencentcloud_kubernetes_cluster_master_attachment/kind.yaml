@@ -5,6 +5,9 @@ spec:
   edit: replace
   checks:
     - rule: tke-login-both
+    - rule: tke-master-config
+      at_least_one_of: [master_config]
+      hint: Without it the provider attaches nothing. Give it an argument, such as docker_graph_path.
     - rule: tke-generated-password
       at_least_one_of: [key_ids, password]
       or_zero: true
@@ -124,6 +127,7 @@ spec:
     desired_pod_numbers:
       unit: pods
       help: Meant to cap the pods on the node, but crashes the provider. Use master_config.desired_pod_number.
+      checks: [{ rule: tke-pod-numbers, max_items: 0, hint: Any entry crashes the provider during apply. Use master_config.desired_pod_number. }]
     extra_args:
       label: Control plane flags
       help: Flags for the control plane. The provider never sends them.

@@ -1,6 +1,6 @@
 //! What passes plan and then does something else than it says. Most are provider bugs that may be mended, so they only warn.
 
-use crate::model::{Check, Context, Effect, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&MASTER_CONFIG, &EMPTY_BLOCK, &POD_NUMBERS, &CONTROL_PLANE_FLAGS, &GENERATED_PASSWORD, &WORKER, &REINSTALL];
@@ -15,18 +15,8 @@ const MASTER_CONFIG: Rule = Rule {
     remedy: "Add master_config with at least one argument.",
     source: SOURCE,
     example: Example::Spec(r#"{"master_config": null}"#),
-    check: Check::Pool(master_config),
+    check: Check::Limits,
 };
-
-fn master_config(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let config = spec.get("master_config");
-    if config.is_absent() {
-        report.at(
-            &config,
-            "Without master_config the provider attaches nothing. Add it, with docker_graph_path for one.",
-        );
-    }
-}
 
 const EMPTY_BLOCK: Rule = Rule {
     id: "tke-empty-block",
@@ -52,18 +42,8 @@ const POD_NUMBERS: Rule = Rule {
     remedy: "Use master_config.desired_pod_number.",
     source: SOURCE,
     example: Example::Spec(r#"{"desired_pod_numbers": [32]}"#),
-    check: Check::Pool(pod_numbers),
+    check: Check::Limits,
 };
-
-fn pod_numbers(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let numbers = spec.get("desired_pod_numbers");
-    if numbers.is_filled() {
-        report.at(
-            &numbers,
-            "desired_pod_numbers crashes the provider during apply. Use master_config.desired_pod_number.",
-        );
-    }
-}
 
 const CONTROL_PLANE_FLAGS: Rule = Rule {
     id: "tke-control-plane-flags",
@@ -117,6 +97,6 @@ fn detached(edit: &Context, report: &mut Reporter) {
         };
         let message =
             format!("The master leaves the cluster, and {fate}. Check that etcd keeps its quorum without it.");
-        report.at(&edit.spec.get("instance_id"), message);
+        report.at(edit.spec.get("instance_id"), message);
     }
 }

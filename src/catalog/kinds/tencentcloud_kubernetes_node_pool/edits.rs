@@ -1,8 +1,7 @@
 //! What an edit does to a running pool, beyond what the plan shows.
 
-use super::scaling::SOURCE;
-use crate::base::all_of;
-use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule};
+use super::{PROVIDER_DOCS, SOURCE};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&SIZE_WITH_BOUNDS, &LATER_NODES, &GPU_NOT_SENT, &UNORDERED_GROUPS, &PROTECTED, &MACHINES_KEPT];
@@ -33,10 +32,9 @@ fn size_with_bounds(edit: &Context, report: &mut Reporter) {
     let names = all_of(bounds.iter().map(|(name, _)| name));
     let message =
         format!("Apply fails if desired_capacity changes together with {names}. Apply one edit, and then the other.");
-    let finding = report.at(&edit.spec.get("desired_capacity"), message);
-    if size.unsure || bounds.iter().all(|(_, bound)| bound.unsure) {
-        finding.only_warn();
-    }
+    report
+        .at(edit.spec.get("desired_capacity"), message)
+        .warn_if(size.unsure || bounds.iter().all(|(_, bound)| bound.unsure));
 }
 
 const LATER_NODES: Rule = Rule {
@@ -44,7 +42,7 @@ const LATER_NODES: Rule = Rule {
     level: Level::Warning,
     reason: "An update never rebuilds a node, so a new image, disk or script reaches only the nodes that are launched later.",
     remedy: "After apply, drain and remove the old nodes to have them replaced.",
-    source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
+    source: PROVIDER_DOCS,
     example: Example::Edit("{}", r#"{"spec": {"node_os": "ubuntu22.04x86_64"}}"#),
     check: Check::Edit(later_nodes),
 };
@@ -63,7 +61,7 @@ fn later_nodes(edit: &Context, report: &mut Reporter) {
     if let Some(first) = changed.first().filter(|_| edit.is_update()) {
         let message =
             format!("Only nodes launched later get the new {}. Replace the running ones yourself.", all_of(&changed));
-        report.at(&edit.spec.get(first), message);
+        report.at(edit.spec.get(first), message);
     }
 }
 
@@ -82,9 +80,9 @@ const GPU_NOT_SENT: Rule = Rule {
 
 fn gpu_not_sent(edit: &Context, report: &mut Reporter) {
     const PATH: &str = "node_config.gpu_args";
-    if edit.is_update() && edit.change(PATH).is_some() {
+    if updates(edit, PATH) {
         report.at(
-            &edit.spec.get(PATH),
+            edit.spec.get(PATH),
             "The provider never sends this edit, so no node gets it. Make a new pool instead.",
         );
     }
@@ -114,16 +112,9 @@ fn unordered_groups(edit: &Context, report: &mut Reporter) {
         Some(change) if edit.is_update() => ("refuses to change", !change.unsure),
         _ => return,
     };
-    let finding =
-        report.at(&groups, format!("The provider {outcome} security_group_ids. Use orderly_security_group_ids."));
-    if !is_sure {
-        finding.only_warn();
-    }
-}
-
-fn surely_destroys(edit: &Context) -> bool {
-    // A pool that is deleted outright has no changes.
-    edit.changes.is_empty() || edit.changes.iter().any(|change| change.effect >= Effect::Destroy && !change.unsure)
+    report
+        .at(&groups, format!("The provider {outcome} security_group_ids. Use orderly_security_group_ids."))
+        .warn_if(!is_sure);
 }
 
 const PROTECTED: Rule = Rule {
@@ -140,12 +131,9 @@ const PROTECTED: Rule = Rule {
 };
 
 fn protected(edit: &Context, report: &mut Reporter) {
-    if edit.destroys() && edit.before.get("deletion_protection").flag() == Some(true) {
+    if edit.destroys() && edit.before.get("deletion_protection").is(true) {
         let message = "The running pool has deletion_protection, so apply fails to delete it. Set that to false and apply it first.";
-        let finding = report.at(&edit.spec.get("deletion_protection"), message);
-        if !surely_destroys(edit) {
-            finding.only_warn();
-        }
+        report.at(edit.spec.get("deletion_protection"), message).warn_if(!surely_destroys(edit));
     }
 }
 
@@ -154,15 +142,15 @@ const MACHINES_KEPT: Rule = Rule {
     level: Level::Warning,
     reason: "By default a deleted or replaced pool leaves its machines running and billed, where Terraform no longer sees them.",
     remedy: "Set delete_keep_instance to false and apply that first, or delete the machines afterwards.",
-    source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
+    source: PROVIDER_DOCS,
     example: Example::Edit("{}", r#"{"spec": {"unschedulable": 1}}"#),
     check: Check::Edit(machines_kept),
 };
 
 fn machines_kept(edit: &Context, report: &mut Reporter) {
-    if edit.destroys() && edit.before.get("delete_keep_instance").or_default().flag() == Some(true) {
+    if edit.destroys() && edit.before.get("delete_keep_instance").or_default().is(true) {
         let message =
             "The old machines stay running and billed. To have them deleted, first apply delete_keep_instance = false.";
-        report.at(&edit.spec.get("delete_keep_instance"), message);
+        report.at(edit.spec.get("delete_keep_instance"), message);
     }
 }

@@ -1,10 +1,9 @@
 //! The machines that the pool launches.
 
-use super::scaling::SOURCE;
-use crate::base::quoted;
+use super::{PROVIDER_DOCS, SOURCE};
 use crate::catalog::clouds::tencent::billing::{PERIOD, charge_type, report_unsent};
 use crate::catalog::clouds::tencent::is_id;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule, SpecValue};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[
     &LOGIN_CONFLICT,
@@ -84,7 +83,7 @@ const BILLING_TERMS: Rule = Rule {
 const SPOT: [&str; 2] = ["spot_max_price", "spot_instance_type"];
 
 fn billing_terms(Context { value: machines, .. }: &Context, report: &mut Reporter) {
-    let [price, request] = SPOT.map(|name| machines.get(name));
+    let [price, request] = machines.each(SPOT);
     let period = machines.get(PERIOD);
     match (charge_type(machines), period.int()) {
         (Some("SPOTPAID"), _) => {
@@ -132,7 +131,7 @@ const UNORDERED_GROUPS: Rule = Rule {
 };
 
 fn unordered_groups(Context { value: machines, .. }: &Context, report: &mut Reporter) {
-    let [unordered, ordered] = ["security_group_ids", "orderly_security_group_ids"].map(|name| machines.get(name));
+    let [unordered, ordered] = machines.each(["security_group_ids", "orderly_security_group_ids"]);
     // With both, the conflict is the finding.
     if unordered.is_filled() && !ordered.is_set() {
         let message = "The provider creates no pool with security_group_ids. Use orderly_security_group_ids, in order of priority.";
@@ -147,21 +146,18 @@ const IMAGE_ID: Rule = Rule {
     remedy: "Use img- and eight lower-case letters or digits, or the name of a public image.",
     source: "Tencent Cloud TKE API: CreateClusterNodePool, NodePoolOs",
     example: Example::Spec(r#"{"node_os": "img-ubuntu"}"#),
-    check: Check::Value(image_id),
+    check: Check::Value(|context, report| {
+        let is_valid = |os: &str| !os.starts_with("img-") || is_id(os, "img-");
+        check_form(&context.value, report, "an image ID, such as img-8d3kq5wz", is_valid, |_| None)
+    }),
 };
-
-fn image_id(Context { value: os, .. }: &Context, report: &mut Reporter) {
-    if let Some(text) = os.text().filter(|text| text.starts_with("img-") && !is_id(text, "img-")) {
-        report.at(os, format!("An image ID looks like img-8d3kq5wz, not {}.", quoted(text)));
-    }
-}
 
 const DISK_PARTITION: Rule = Rule {
     id: "tke-disk-partition",
     level: Level::Warning,
     reason: "disk_partition is for machines that exist already. In a pool it makes the mount fail.",
     remedy: "Remove it. The disk is found by its type and size.",
-    source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
+    source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"node_config": {"data_disk": [{"disk_size": 100, "disk_partition": "/dev/vdb"}]}}"#),
     check: Check::Value(|Context { value: partition, .. }, report| {
         report.at(partition, "disk_partition makes the mount fail in a node pool. Remove it.").fix(partition.remove());

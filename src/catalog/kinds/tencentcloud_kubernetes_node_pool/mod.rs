@@ -15,3 +15,6 @@ pub static KIND: Kind = crate::kind!(
         capacity: capacity::CAPACITY
     }
 );
+
+const SOURCE: &str = "terraform-provider-tencentcloud: resource_tc_kubernetes_node_pool_extension.go";
+const PROVIDER_DOCS: &str = "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool";

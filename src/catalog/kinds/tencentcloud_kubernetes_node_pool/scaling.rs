@@ -1,12 +1,9 @@
 //! The pool and its Auto Scaling group: sizes, subnets and settings.
 
-use crate::base::quoted;
-use crate::catalog::clouds::tencent::repeats;
-use crate::model::{Check, Context, Example, Level, Pool, Reporter, Rule, SpecValue};
+use super::{PROVIDER_DOCS, SOURCE};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&BOUNDS, &FIGHTS_AUTOSCALER, &WAIT, &SUBNETS, &GROUP, &POOL_NAME];
-
-pub const SOURCE: &str = "terraform-provider-tencentcloud: resource_tc_kubernetes_node_pool_extension.go";
 
 const BOUNDS: Rule = Rule {
     id: "tke-scaling-bounds",
@@ -19,7 +16,7 @@ const BOUNDS: Rule = Rule {
 };
 
 fn bounds(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let [min, desired, max] = ["min_size", "desired_capacity", "max_size"].map(|name| spec.get(name));
+    let [min, desired, max] = spec.each(["min_size", "desired_capacity", "max_size"]);
     // A size out of range has a finding of its own.
     let size = |node: &SpecValue| node.int().filter(|size| (0..=2000).contains(size));
     match (size(&min), size(&desired), size(&max)) {
@@ -46,18 +43,14 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     level: Level::Warning,
     reason: "The autoscaler changes the pool's size, and each apply sets it back to desired_capacity.",
     remedy: "Remove desired_capacity, set autoscaler_owns_size, or turn enable_auto_scale off.",
-    source: "terraform-provider-tencentcloud: website/docs/r/kubernetes_node_pool",
+    source: PROVIDER_DOCS,
     example: Example::Pool(r#"{"autoscaler_owns_size": false, "spec": {"desired_capacity": 3}}"#),
     check: Check::Pool(fights_autoscaler),
 };
 
 fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    let desired = pool.spec().get("desired_capacity");
-    let autoscales = pool.spec().get("enable_auto_scale").or_default().flag() == Some(true);
-    if let Some(size) = desired.int().filter(|_| autoscales && !pool.ignores_live_size()) {
-        let message =
-            format!("Autoscaling is on, but each apply resizes the pool to {size}. Set autoscaler_owns_size.");
-        report.at(&desired, message).fix(Pool::hand_size_to_autoscaler());
+    if pool.spec().get("enable_auto_scale").or_default().is(true) && !pool.ignores_live_size() {
+        check_live_size(pool, "desired_capacity", report);
     }
 }
 
@@ -72,8 +65,8 @@ const WAIT: Rule = Rule {
 };
 
 fn wait(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let [wait, tolerance] = ["wait_node_ready", "scale_tolerance"].map(|name| spec.get(name));
-    if wait.flag() == Some(true) && spec.get("enable_auto_scale").or_default().flag() == Some(true) {
+    let [wait, tolerance] = spec.each(["wait_node_ready", "scale_tolerance"]);
+    if wait.is(true) && spec.get("enable_auto_scale").or_default().is(true) {
         report.at(
             &wait,
             "wait_node_ready needs enable_auto_scale to be false, and it is true by default. Turn one of them off.",
@@ -99,7 +92,7 @@ fn subnets(Context { spec, .. }: &Context, report: &mut Reporter) {
     if subnets.is_zero() {
         report.at(&subnets, "subnet_ids needs at least one subnet of the VPC.");
     }
-    let repeated: Vec<_> = repeats(subnets.items()).collect();
+    let repeated = repeats(&subnets, SpecValue::text);
     for (id, subnet) in &repeated {
         // Removing one of several would move the others under their findings.
         let fix = (repeated.len() == 1).then(|| subnet.remove());

@@ -1,8 +1,7 @@
 //! Prepaid terms, and switching how running workers are paid for.
 
-use crate::base::{closest, either, quoted};
 use crate::catalog::clouds::tencent::billing::{PERIOD, RENEWAL, charge_type};
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] = &[&PREPAID_TERMS, &SWITCH];
 
@@ -24,14 +23,14 @@ fn prepaid_terms(Context { value: workers, .. }: &Context, report: &mut Reporter
     if charge_type(workers) != Some("PREPAID") {
         return;
     }
-    let [period, renewal] = [PERIOD, RENEWAL].map(|name| workers.get(name));
+    let [period, renewal] = workers.each([PERIOD, RENEWAL]);
     if let Some(months) = period.int().filter(|months| !matches!(months, 1..=12 | 24 | 36 | 48 | 60)) {
         report.at(&period, format!("There is no prepaid term of {months} months. Use 1 to 12, 24, 36, 48 or 60."));
     }
-    if let Some(flag) = renewal.text().filter(|flag| !flag.is_empty() && !RENEWALS.contains(flag)) {
-        let message = format!("The renewal flag cannot be {}. Use {}.", quoted(flag), either(RENEWALS));
-        report.at(&renewal, message).fix(closest(flag, RENEWALS.into_iter()).map(|meant| renewal.set(meant)));
-    }
+    let is_valid = |flag: &str| flag.is_empty() || RENEWALS.contains(&flag);
+    check_form(&renewal, report, &either(RENEWALS), is_valid, |flag| {
+        closest(flag, RENEWALS.into_iter()).map(Into::into)
+    });
 }
 
 const SWITCH: Rule = Rule {
@@ -52,12 +51,12 @@ fn switch(edit: &Context, report: &mut Reporter) {
         if !matches!(new, "PREPAID" | "POSTPAID_BY_HOUR") {
             let message =
                 format!("Running machines cannot switch from {old} to {new}. Add new workers under another name.");
-            report.at(&after.get("instance_charge_type"), message);
+            report.at(after.get("instance_charge_type"), message);
         }
     } else if let Some(name) = [PERIOD, RENEWAL].into_iter().find(|name| is_changed(name)) {
         let message = format!(
             "The provider sends this edit as a switch from {old} to {old}, which CVM may refuse. Change it in the console."
         );
-        report.at(&after.get(name), message).only_warn();
+        report.at(after.get(name), message).only_warn();
     }
 }

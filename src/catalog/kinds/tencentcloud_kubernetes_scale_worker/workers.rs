@@ -1,9 +1,8 @@
 //! The machines that are bought, and what becomes of them.
 
-use crate::base::quoted;
 use crate::catalog::clouds::tencent::billing::charge_type;
-use crate::catalog::clouds::tencent::repeats;
-use crate::model::{Check, Context, Example, Level, Reporter, Rule};
+
+use crate::catalog::prelude::*;
 
 pub const RULES: &[&Rule] =
     &[&COUNT, &DISK_SIZE, &DEPRECATED_DISK, &PLACEMENT_GROUPS, &DUPLICATE_TAG, &NO_EFFECT, &DELETED];
@@ -61,8 +60,8 @@ const DUPLICATE_TAG: Rule = Rule {
 };
 
 fn duplicate_tag(Context { value: workers, .. }: &Context, report: &mut Reporter) {
-    for (text, key) in repeats(workers.get("tags").items().iter().map(|tag| tag.get("key"))) {
-        report.at(&key, format!("Another tag also has the key {}. Keep one.", quoted(text)));
+    for (text, tag) in repeats(&workers.get("tags"), |tag| tag.get("key").text()) {
+        report.at(tag.get("key"), format!("Another tag also has the key {}. Keep one.", quoted(text)));
     }
 }
 
@@ -96,6 +95,6 @@ fn deleted(edit: &Context, report: &mut Reporter) {
             }
             _ => "Every machine is deleted. Drain them first; to add machines, put them in a pool of their own.",
         };
-        report.at(&edit.spec.get("worker_config"), message);
+        report.at(edit.spec.get("worker_config"), message);
     }
 }
