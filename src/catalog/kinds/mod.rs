@@ -1,4 +1,4 @@
-//! The kinds of pool. Each is one folder and two lines here; `docs/kinds.md` tells how to add one.
+//! The kinds of pool. Each is one folder and two lines here; `docs/kinds.md` explains how to add one.
 
 mod aws_eks_node_group;
 mod azurerm_kubernetes_cluster_node_pool;

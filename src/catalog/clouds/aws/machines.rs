@@ -66,9 +66,9 @@ impl<'a> Name<'a> {
     pub fn architecture(&self) -> Option<Architecture> {
         match self.series {
             "mac" => None,
-            // p6-b200 is x86 and p6e-gb200 is Arm, so a chip's name does not tell.
+            // p6-b200 is x86 and p6e-gb200 is Arm, so with a chip in the name the architecture is unknown.
             "p" if self.options.contains('-') => None,
-            // With no generation it is no name of EC2's.
+            // Every EC2 family has a generation number.
             series if self.family == series => None,
             _ if self.family == "a1" || self.options.starts_with('g') => Some(Architecture::Arm),
             _ => Some(Architecture::X86),

@@ -1,4 +1,4 @@
-//! What the name of a VM size tells: `Standard_`, a family, a number, feature letters, an accelerator and a version.
+//! The parts of a VM size's name: `Standard_`, a family, a number, feature letters, an accelerator and a version.
 
 use std::fmt;
 

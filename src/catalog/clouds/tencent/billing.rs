@@ -5,11 +5,11 @@ use crate::catalog::prelude::*;
 pub const PERIOD: &str = "instance_charge_type_prepaid_period";
 pub const RENEWAL: &str = "instance_charge_type_prepaid_renew_flag";
 
-/// `None` if it is unknown, or is no charge type and so has a finding of its own.
+/// `None` if it is unknown, or is not a valid charge type, which another rule reports.
 pub fn charge_type<'a>(machines: &SpecValue<'a>) -> Option<&'a str> {
-    let node = machines.get("instance_charge_type").or_default();
-    let text = if node.is_zero() { "POSTPAID_BY_HOUR" } else { node.text()? };
-    node.argument().choices().iter().any(|choice| choice == text).then_some(text)
+    let value = machines.get("instance_charge_type").or_default();
+    let text = if value.is_zero() { "POSTPAID_BY_HOUR" } else { value.text()? };
+    value.argument().choices().iter().any(|choice| choice == text).then_some(text)
 }
 
 /// Reports those of `names` that are given although the charge type is none of `users`.

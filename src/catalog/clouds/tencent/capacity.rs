@@ -1,4 +1,4 @@
-//! What the kinds that launch machines share of their cloud-neutral reading and writing.
+//! Capacity code shared by the kinds that launch machines.
 
 use serde_json::{Value, json};
 
@@ -40,7 +40,7 @@ pub fn write(from: &PoolFacts, to: &mut Writer, launch: &str, pods: &str) {
     }
     to.lacks(&from.windows);
     if to.pod_limit(pods, &from.max_pods) {
-        to.approximate(&from.max_pods, "TKE heeds a pod limit only in a cluster with custom pod ranges.");
+        to.approximate(&from.max_pods, "TKE applies a pod limit only in a cluster with custom pod ranges.");
     }
     to.map("labels", &from.labels);
     to.taints("taints", &from.taints, taint_block);

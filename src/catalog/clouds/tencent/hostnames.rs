@@ -41,23 +41,23 @@ enum Api {
     AutoScaling,
 }
 
-fn check(node: &SpecValue, api: Api, report: &mut Reporter) {
-    let Some(text) = node.text() else { return };
+fn check(value: &SpecValue, api: Api, report: &mut Reporter) {
+    let Some(text) = value.text() else { return };
     let placeholder = regex!(r"\{R:([0-9]+)(?:,F:[0-8])?\}|\{IP\}");
     let shortest =
         placeholder.replace_all(text, |found: &Captures| found.get(1).map_or("10.0.0.1", |n| n.as_str()).to_owned());
     let about = |complaint: &str| format!("The host name {} {complaint}.", quoted(text));
     if let Some(fault) = fault(&shortest, api) {
-        report.at(node, about(&fault));
+        report.at(value, about(&fault));
     } else if api == Api::Reinstall && shortest.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        let lowered = (shortest == text).then(|| node.set(text.to_ascii_lowercase()));
-        report.at(node, about("cannot have capitals. Use lower case")).fix(lowered);
+        let lowered = (shortest == text).then(|| value.set(text.to_ascii_lowercase()));
+        report.at(value, about("cannot have capitals. Use lower case")).fix(lowered);
     } else if text.contains('_') {
         // CVM's rule leaves underscores out, while its own examples use them.
-        report.at(node, about("has an underscore, which CVM may refuse. Use a hyphen")).only_warn();
+        report.at(value, about("has an underscore, which CVM may refuse. Use a hyphen")).only_warn();
     } else if api == Api::AutoScaling && shortest != text {
         report
-            .at(node, about("has a placeholder, which Auto Scaling may refuse. Use host_name_style UNIQUE"))
+            .at(value, about("has a placeholder, which Auto Scaling may refuse. Use host_name_style UNIQUE"))
             .only_warn();
     }
 }

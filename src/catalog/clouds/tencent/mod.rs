@@ -1,4 +1,4 @@
-//! Tencent Kubernetes Engine (TKE). Its kinds name the rules here in their descriptions.
+//! Tencent Kubernetes Engine (TKE). Its kinds name the rules here in their schemas.
 
 /// An example of a shared rule: a patch on the spec of the `tencentcloud_kubernetes_*` kind that it names.
 macro_rules! example {

@@ -13,7 +13,7 @@ pub const TAINT: Rule = Rule {
 };
 
 fn taint(Context { value: taint, .. }: &Context, report: &mut Reporter) {
-    // On `effect` itself the rule is a list of values, which the description holds.
+    // On `effect` itself the rule is a list of values, which kind.yaml holds.
     if !taint.argument().is_block() {
         return;
     }

@@ -12,7 +12,7 @@ pub const OUTPUT_FILE: Rule = Rule {
     check: Check::Value(output_file),
 };
 
-/// Plain names that build tools load unasked. All that Terraform loads or keeps has another ending or a second dot.
+/// Plain names that build tools load automatically. All that Terraform loads or keeps has another ending or a second dot.
 const LOADED_BY_TOOLS: &[&str] = &[
     "cdk.json",
     "cdktf.json",

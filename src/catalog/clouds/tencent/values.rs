@@ -1,4 +1,4 @@
-//! Single values that the provider passes on unchecked. The descriptions hold the forms and the lists.
+//! Single values that the provider passes on unchecked. Each kind.yaml holds the patterns and the lists.
 
 use super::machines;
 use crate::catalog::prelude::*;
@@ -7,7 +7,7 @@ pub const ID: Rule = Rule {
     id: "tke-id",
     level: Level::Error,
     reason: "The cloud knows a resource by its ID, never by its name, and the provider does not check the form.",
-    remedy: "Use the ID: mostly a prefix for the sort of resource, a hyphen, and eight lower-case letters or digits.",
+    remedy: "Use the ID: mostly a prefix for the type of resource, a hyphen, and eight lower-case letters or digits.",
     source: "Tencent Cloud CVM and TKE APIs: the models and the Malformed error codes",
     example: example!("scale_worker", r#"{"cluster_id": "prod"}"#),
     check: Check::Limits,
@@ -66,16 +66,16 @@ pub const UNUSUAL: Rule = Rule {
 pub const MACHINE_TYPE: Rule = Rule {
     id: "tke-machine-type",
     level: Level::Warning,
-    reason: "A name that does not have the form of a CVM instance type is most likely a slip, or another cloud's.",
+    reason: "A name that does not have the form of a CVM instance type is most likely a typo, or another cloud's.",
     remedy: "Use a series, a dot, a size and the memory in GB, as in SA5.LARGE8.",
     source: "Tencent Cloud CVM: instance types",
     example: example!("scale_worker", r#"{"worker_config": {"instance_type": "sa5.large8"}}"#),
     check: Check::Value(machine_type),
 };
 
-fn machine_type(Context { value: node, .. }: &Context, report: &mut Reporter) {
+fn machine_type(Context { value, .. }: &Context, report: &mut Reporter) {
     let repair = |name: &str| {
         machines::catalog().map(|(known, _)| known).find(|known| *known == name.trim().to_ascii_uppercase())
     };
-    check_form(node, report, "written like a CVM instance type, such as SA5.LARGE8", machines::is_well_formed, repair);
+    check_form(value, report, "written like a CVM instance type, such as SA5.LARGE8", machines::is_well_formed, repair);
 }

@@ -1,4 +1,4 @@
-//! The node group in cloud-neutral terms, and back.
+//! Reads a node group's capacity, and writes a group from it.
 
 use super::image::WINDOWS_DISK_SIZE;
 use super::metadata::MOST_TAGS;
@@ -23,7 +23,7 @@ fn read(spec: &SpecValue) -> PoolFacts {
         ["min_size", "max_size", "desired_size"].map(|name| Fact::count(&spec.get("scaling_config").get(name)));
     let (types, image, capacity) = (spec.get("instance_types"), spec.get("ami_type"), spec.get("capacity_type"));
     // A template may name the type and the image, so their defaults hold only without one.
-    let is_left_to_template = |node: &SpecValue| !template.is_absent() && node.is_zero();
+    let is_left_to_template = |value: &SpecValue| !template.is_absent() && value.is_zero();
     let image = if is_left_to_template(&image) { Fact::unknown(&image) } else { Fact::text(&image) };
     let architecture = match image.known() {
         Some(image) if image.contains("ARM_64") => State::Known(Architecture::Arm),

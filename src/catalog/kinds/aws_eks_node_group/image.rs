@@ -82,7 +82,7 @@ fn or_default_without_template<'a>(spec: &SpecValue<'a>, name: &str) -> SpecValu
 
 /// Writing out a default is no change only where EKS applied that default.
 pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
-    // The description has no default for it, as an update_config that is written must name its limit.
+    // The schema has no default for it, as an update_config that is written must name its limit.
     if edit.path == "update_config.max_unavailable" {
         return (edit.before.get("update_config").is_absent() && edit.to.int() == Some(1)).then_some(Effect::None);
     }

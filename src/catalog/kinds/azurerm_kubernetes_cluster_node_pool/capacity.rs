@@ -1,4 +1,4 @@
-//! The node pool in cloud-neutral terms, and back.
+//! Reads a node pool's capacity, and writes a pool from it.
 
 use serde_json::Value;
 
@@ -83,7 +83,7 @@ fn write(from: &PoolFacts, to: &mut Writer) {
     to.taints("node_taints", &from.taints, taint_text);
     to.map("tags", &from.tags);
 
-    // AKS fills these in unasked, and a spec without them never settles.
+    // AKS fills these in, and without them every plan shows a change.
     if to.wants(&from.spot) {
         to.set("priority", "Spot");
         to.set("eviction_policy", "Delete");

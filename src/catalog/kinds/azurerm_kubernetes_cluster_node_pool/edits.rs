@@ -1,13 +1,13 @@
 //! Edits that plan cleanly, and then fail or do more than the plan shows.
 
-use super::names::{stand_in_fault, stand_in_name};
+use super::names::{free_name, temporary_name_fault};
 use super::scaling::autoscales;
 use super::spot::DRIFT_SOURCE;
 use super::{PROVIDER_SOURCE, is};
 use crate::catalog::prelude::*;
 use crate::model::Change;
 
-pub const RULES: &[&Rule] = &[&NEEDS_STAND_IN, &UNDRAINED, &ZERO_MAXIMUM, &SPOT_REPLACED];
+pub const RULES: &[&Rule] = &[&NEEDS_TEMPORARY_NAME, &UNDRAINED, &ZERO_MAXIMUM, &SPOT_REPLACED];
 
 /// The change that makes the provider rebuild the pool; a certain one, if there is any.
 fn rebuild_cause<'a>(edit: &Context<'a>) -> Option<&'a Change> {
@@ -19,33 +19,33 @@ fn rebuilds(cause: &Change) -> String {
     format!("The change at {} {} the pool", cause.pointer, if cause.unsure { "may rebuild" } else { "rebuilds" })
 }
 
-const NEEDS_STAND_IN: Rule = Rule {
+const NEEDS_TEMPORARY_NAME: Rule = Rule {
     id: "aks-rebuild-needs-stand-in",
     level: Level::Error,
-    reason: "The provider rebuilds a pool by way of a stand-in. Without a usable name for that the plan is clean, but \
+    reason: "The provider rebuilds a pool through a temporary pool. Without a usable name for it the plan is clean, but \
              apply fails or, given the pool's own name, leaves no pool.",
     remedy: "Set temporary_name_for_rotation to a name that no pool of the cluster has. A pool of that name is deleted.",
     source: PROVIDER_SOURCE,
     example: Example::Edit("{}", r#"{"spec": {"vm_size": "Standard_D8ds_v5", "temporary_name_for_rotation": null}}"#),
-    check: Check::Edit(needs_stand_in),
+    check: Check::Edit(needs_temporary_name),
 };
 
-fn needs_stand_in(edit: &Context, report: &mut Reporter) {
-    let stand_in = edit.spec.get("temporary_name_for_rotation");
+fn needs_temporary_name(edit: &Context, report: &mut Reporter) {
+    let temporary = edit.spec.get("temporary_name_for_rotation");
     let missing =
         "Apply fails without a temporary_name_for_rotation. Set it to a name that no pool of the cluster has.";
-    let fault = if stand_in.is_zero() { Some(missing.into()) } else { stand_in_fault(&edit.spec) };
+    let fault = if temporary.is_zero() { Some(missing.into()) } else { temporary_name_fault(&edit.spec) };
     if let Some((cause, fault)) = rebuild_cause(edit).zip(fault) {
-        let fix = stand_in.set(stand_in_name(&edit.spec));
-        report.at(&stand_in, format!("{}. {fault}", rebuilds(cause))).fix(fix).warn_if(cause.unsure);
+        let fix = temporary.set(free_name(&edit.spec));
+        report.at(&temporary, format!("{}. {fault}", rebuilds(cause))).fix(fix).warn_if(cause.unsure);
     }
 }
 
 const UNDRAINED: Rule = Rule {
     id: "aks-rebuild-undrained",
     level: Level::Warning,
-    reason: "The plan shows an update, but the provider makes a stand-in, deletes the pool, makes it again and deletes \
-             the stand-in. It neither cordons nor drains.",
+    reason: "The plan shows an update, but the provider makes a temporary pool, deletes the pool, makes it again and deletes \
+             the temporary pool. It neither cordons nor drains.",
     remedy: "For a gentle move, add a pool under a new name, drain this one, and then delete it.",
     source: PROVIDER_SOURCE,
     example: Example::Edit("{}", r#"{"spec": {"vm_size": "Standard_D8ds_v5"}}"#),
@@ -53,14 +53,16 @@ const UNDRAINED: Rule = Rule {
 };
 
 fn undrained(edit: &Context, report: &mut Reporter) {
-    let stand_in = edit.spec.get("temporary_name_for_rotation");
-    if let Some(cause) = rebuild_cause(edit).filter(|_| !stand_in.is_zero() && stand_in_fault(&edit.spec).is_none()) {
+    let temporary = edit.spec.get("temporary_name_for_rotation");
+    if let Some(cause) =
+        rebuild_cause(edit).filter(|_| !temporary.is_zero() && temporary_name_fault(&edit.spec).is_none())
+    {
         let message = format!(
             "{}, though Terraform plans an update. Its pods are stopped twice with no drain, and any pool that has the \
-             stand-in's name is deleted.",
+             temporary name is deleted.",
             rebuilds(cause)
         );
-        report.at(&stand_in, message);
+        report.at(&temporary, message);
     }
 }
 

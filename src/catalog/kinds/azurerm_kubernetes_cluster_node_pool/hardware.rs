@@ -83,7 +83,7 @@ const LOCAL_DISK: Rule = Rule {
 fn local_disk(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(size) = size(spec).filter(|size| is_ephemeral(spec) && size.ephemeral_gib() == Some(0)) {
         let message = format!("{size} has no local storage for an Ephemeral disk. Use a size that has, or Managed.");
-        // The source speaks only of these.
+        // The documentation covers only these series.
         let is_documented = matches!(&*size.family, "d" | "e") && size.version >= 5;
         report.at(spec.get("os_disk_type"), message).warn_if(!is_documented);
     }

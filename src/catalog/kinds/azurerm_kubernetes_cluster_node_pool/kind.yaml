@@ -130,10 +130,10 @@ spec:
         - { keys: true, max_length: 512, in_bytes: true }
         - { keys: true, rule: aks-tag-name, pattern: '[^<>%&\\?/]*', expect: 'free of < > % & \ ? and /' }
     temporary_name_for_rotation:
-      label: Stand-in name
+      label: Temporary name
       common: true
       edit: update
-      help: A name that no pool has, for the stand-in that runs while an edit rebuilds this pool.
+      help: A name that no pool has, for the temporary pool that runs while an edit rebuilds this pool.
       checks: *name
     upgrade_settings:
       common: true

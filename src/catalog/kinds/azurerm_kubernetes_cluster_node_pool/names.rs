@@ -1,9 +1,9 @@
-//! The names of the pool, of its stand-in and of its tags.
+//! The names of the pool, of its tags, and of the temporary pool that replaces it during a rebuild.
 
 use super::{PROVIDER_SOURCE, is};
 use crate::catalog::prelude::*;
 
-pub const RULES: &[&Rule] = &[&RESERVED, &WINDOWS_LENGTH, &STAND_IN, &TAG_NAME];
+pub const RULES: &[&Rule] = &[&RESERVED, &WINDOWS_LENGTH, &TEMPORARY_NAME, &TAG_NAME];
 
 const LONGEST: usize = 12;
 const LONGEST_ON_WINDOWS: usize = 6;
@@ -40,36 +40,38 @@ fn is_too_long_for_windows(spec: &SpecValue, name: &str) -> bool {
     is(spec, "os_type", "Windows") && (LONGEST_ON_WINDOWS + 1..=LONGEST).contains(&name.len())
 }
 
-const STAND_IN: Rule = Rule {
+const TEMPORARY_NAME: Rule = Rule {
     id: "aks-stand-in-name",
     level: Level::Warning,
-    reason: "A rebuild ends by deleting the stand-in, so a stand-in with the pool's own name leaves no pool at all. \
+    reason: "A rebuild ends by deleting the temporary pool, so giving it the pool's own name leaves no pool at all. \
              On Windows, a long name stops the rebuild.",
     remedy: "Give temporary_name_for_rotation a name that no pool has, of at most 6 characters on Windows.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"temporary_name_for_rotation": "apps"}"#),
-    check: Check::Pool(stand_in),
+    check: Check::Pool(temporary),
 };
 
-fn stand_in(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let stand_in = spec.get("temporary_name_for_rotation");
-    if let Some(fault) = stand_in_fault(spec) {
-        report.at(&stand_in, fault).fix(stand_in.set(stand_in_name(spec)));
+fn temporary(Context { spec, .. }: &Context, report: &mut Reporter) {
+    let temporary = spec.get("temporary_name_for_rotation");
+    if let Some(fault) = temporary_name_fault(spec) {
+        report.at(&temporary, fault).fix(temporary.set(free_name(spec)));
     }
 }
 
-/// Why a rebuild would go wrong with the stand-in name that the spec has.
-pub fn stand_in_fault(spec: &SpecValue) -> Option<String> {
-    let stand_in = spec.get("temporary_name_for_rotation");
-    if stand_in.written().filter(|written| !written.is_null())? == spec.get("name").written()? {
-        return Some("The stand-in has the pool's own name, so a rebuild deletes the pool for good. Rename it.".into());
+/// Why a rebuild would go wrong with the temporary name that the spec has.
+pub fn temporary_name_fault(spec: &SpecValue) -> Option<String> {
+    let temporary = spec.get("temporary_name_for_rotation");
+    if temporary.written().filter(|written| !written.is_null())? == spec.get("name").written()? {
+        return Some(
+            "The temporary pool has this pool's own name, so a rebuild deletes the pool for good. Rename it.".into(),
+        );
     }
-    let name = stand_in.text().filter(|name| is_too_long_for_windows(spec, name))?;
+    let name = temporary.text().filter(|name| is_too_long_for_windows(spec, name))?;
     Some(format!("A Windows pool's name has at most 6 characters, so a rebuild fails. Shorten {}.", quoted(name)))
 }
 
-/// A name for the stand-in that is valid and is not the pool's own.
-pub fn stand_in_name(spec: &SpecValue) -> String {
+/// A name for the temporary pool that is valid and is not the pool's own.
+pub fn free_name(spec: &SpecValue) -> String {
     let longest = if is(spec, "os_type", "Linux") { LONGEST } else { LONGEST_ON_WINDOWS };
     let name = spec.get("name").text().unwrap_or("rot");
     // Siblings mostly differ at the end of their names, so that is the part to keep.
@@ -77,7 +79,7 @@ pub fn stand_in_name(spec: &SpecValue) -> String {
         let excess = (name.chars().count() + mark.len()).saturating_sub(longest);
         if excess == 0 { format!("{name}{mark}") } else { mark.chars().chain(name.chars().skip(excess)).collect() }
     };
-    Some(marked("tmp")).filter(|stand_in| stand_in != name).unwrap_or_else(|| marked("rot"))
+    Some(marked("tmp")).filter(|temporary| temporary != name).unwrap_or_else(|| marked("rot"))
 }
 
 const TAG_NAME: Rule = Rule {

@@ -16,8 +16,8 @@ const SUBNET: &str = "Microsoft.Network/virtualNetworks/NETWORK/subnets/NAME";
 const RESOURCE_ID: Rule = Rule {
     id: "aks-resource-id",
     level: Level::Error,
-    reason: "The provider takes only a full resource ID of the right type, and mostly minds the case of its fixed parts. \
-             For the cluster's ID it does so only during apply.",
+    reason: "The provider takes only a full resource ID of the right type, and its fixed parts are mostly case-sensitive. \
+             It checks the cluster's ID only during apply.",
     remedy: "Use the whole ID, with resourceGroups and the type spelt as the message shows.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(
@@ -62,7 +62,7 @@ fn respell(id: &str, resource_type: &str) -> Option<String> {
     given.next().is_none().then_some(proper)
 }
 
-/// The provider has several parsers of IDs, and each forgives other slips.
+/// The provider has several parsers of IDs, and each tolerates different mistakes.
 fn provider_tolerates(argument: &str, id: &str, proper: &str) -> bool {
     let id = id.strip_suffix('/').unwrap_or(id);
     match argument {

@@ -59,9 +59,9 @@ fn bounds_need_autoscaling(Context { spec, .. }: &Context, report: &mut Reporter
     let given: Vec<_> = spec.each(["min_count", "max_count"]).into_iter().filter(SpecValue::is_filled).collect();
     if let Some(first) = given.first().filter(|_| switch.is_zero()) {
         let names = all_of(given.iter().map(SpecValue::name));
-        let is_meant = switch.is_absent() && spec.get("node_count").is_absent();
+        let wants_autoscaling = switch.is_absent() && spec.get("node_count").is_absent();
         let message = format!("Autoscaling is off. Set auto_scaling_enabled to true, or remove {names}.");
-        report.at(first, message).fix(is_meant.then(|| switch.set(true)));
+        report.at(first, message).fix(wants_autoscaling.then(|| switch.set(true)));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Spot pools, and what AKS adds to them unasked.
+//! Spot pools, and what AKS adds to them by itself.
 
 use super::{PROVIDER_SOURCE, is};
 use crate::catalog::prelude::*;

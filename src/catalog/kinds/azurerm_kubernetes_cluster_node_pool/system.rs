@@ -6,23 +6,23 @@ use crate::catalog::clouds::azure::Size;
 use crate::catalog::prelude::*;
 use crate::model::kubernetes::Taint;
 
-pub const RULES: &[&Rule] = &[&SORT, &COUNT, &TAINTS, &SIZE, &UPGRADE];
+pub const RULES: &[&Rule] = &[&KIND, &COUNT, &TAINTS, &SIZE, &UPGRADE];
 
 fn is_system(spec: &SpecValue) -> bool {
     is(spec, "mode", "System")
 }
 
-const SORT: Rule = Rule {
+const KIND: Rule = Rule {
     id: "aks-system-kind",
     level: Level::Error,
-    reason: "AKS runs its own pods only on Linux machines that cannot be taken back.",
+    reason: "AKS runs its own pods only on Linux machines that cannot be evicted.",
     remedy: "Make a Windows or Spot pool a User pool.",
     source: "MicrosoftDocs/azure-aks-docs: use-system-pools.md",
     example: Example::Spec(r#"{"mode": "System", "os_type": "Windows"}"#),
-    check: Check::Pool(sort),
+    check: Check::Pool(kind),
 };
 
-fn sort(Context { spec, .. }: &Context, report: &mut Reporter) {
+fn kind(Context { spec, .. }: &Context, report: &mut Reporter) {
     for (name, barred, needed) in [("os_type", "Windows", "Linux"), ("priority", "Spot", "Regular")] {
         if is_system(spec) && is(spec, name, barred) {
             let message = format!("A System pool cannot be {barred}. Set mode to User, or {name} to {needed}.");

@@ -34,7 +34,7 @@ const UNSAFE_SYSCTL: Rule = Rule {
 const SWAP: Rule = Rule {
     id: "aks-swap-needs-kubelet",
     level: Level::Error,
-    reason: "AKS refuses a swap file unless the kubelet is told to tolerate swap, which the provider does only along \
+    reason: "AKS refuses a swap file unless the kubelet is set to tolerate swap, which the provider does only along \
              with some other kubelet setting.",
     remedy: "Add a kubelet_config block with something in it, even a default.",
     source: "hashicorp/terraform-provider-azurerm issue 17676",

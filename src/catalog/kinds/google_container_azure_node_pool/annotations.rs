@@ -38,8 +38,10 @@ const EMPTY_VALUE: Rule = Rule {
 
 fn empty_value(Context { value: annotations, .. }: &Context, report: &mut Reporter) {
     for (key, value) in annotations.entries().iter().filter(|(_, value)| value.is("")) {
-        let message =
-            format!("The empty annotation {} is never sent, so the plan never settles. Give it a value.", quoted(key));
+        let message = format!(
+            "The empty annotation {} is never sent, so every plan shows a change. Give it a value.",
+            quoted(key)
+        );
         report.at(value, message);
     }
 }

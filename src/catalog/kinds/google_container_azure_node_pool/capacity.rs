@@ -1,4 +1,4 @@
-//! The node pool in cloud-neutral terms, and back.
+//! Reads a node pool's capacity, and writes a pool from it.
 
 use super::scaling::MOST_NODES;
 use crate::catalog::clouds::azure::machines;

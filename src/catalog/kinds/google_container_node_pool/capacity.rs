@@ -1,4 +1,4 @@
-//! The node pool in cloud-neutral terms, and back. GKE counts nodes for each zone, and the reading over all.
+//! Reads a node pool's capacity, and writes a pool from it. GKE counts nodes per zone; the facts hold totals.
 
 use std::collections::HashSet;
 
@@ -117,7 +117,7 @@ fn over_zones(each: &SpecValue, zones: Option<u64>) -> Fact<u64> {
     Fact::new(each, state).noting(match zones {
         Some(zones) => format!("GKE counts this for each of {zones} zones."),
         None => format!(
-            "GKE counts this for each zone. There are usually {USUAL_ZONES}, but only a list in node_locations tells."
+            "GKE counts this for each zone. There are usually {USUAL_ZONES}, but the number is unknown without node_locations."
         ),
     })
 }

@@ -1,4 +1,4 @@
-//! The differences that the provider overlooks, and the edits that plan well and then go wrong.
+//! The differences that the provider suppresses, and the edits that plan well and then go wrong.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use crate::catalog::prelude::*;
 pub const RULES: &[&Rule] = &[&KEPT_DISK_TYPE, &KEPT_GPU, &UNSENT];
 
 pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
-    if is_overlooked(edit) {
+    if is_suppressed(edit) {
         return Some(Effect::None);
     }
     // Even a default is a change where the disks have another value, as from the setting's other name.
@@ -20,7 +20,7 @@ pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     (is_disk && edit.from.is_absent() && edit.to.is_filled()).then_some(Effect::Cycle)
 }
 
-fn is_overlooked(edit: &ArgumentEdit) -> bool {
+fn is_suppressed(edit: &ArgumentEdit) -> bool {
     let ArgumentEdit { path, from, to, before, after } = edit;
     let texts = from.clone().or_default().text().zip(to.text());
     match *path {
@@ -71,8 +71,8 @@ fn keeps_its_gpus(edit: &ArgumentEdit) -> bool {
 }
 
 /// An expression may have a new value although it reads the same.
-fn is_certain(node: &SpecValue) -> bool {
-    !node.is_unknown() && node.children().all(|child| is_certain(&child))
+fn is_certain(value: &SpecValue) -> bool {
+    !value.is_unknown() && value.children().all(|child| is_certain(&child))
 }
 
 /// What a running pool has under either name, or was given by GKE.

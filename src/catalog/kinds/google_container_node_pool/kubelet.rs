@@ -40,10 +40,10 @@ fn percent(text: &str) -> Option<f64> {
 }
 
 fn amounts(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
-    let mut expect = |node: SpecValue, read: fn(&str) -> Option<f64>, range: RangeInclusive<f64>, wanted: &str| {
+    let mut expect = |value: SpecValue, read: fn(&str) -> Option<f64>, range: RangeInclusive<f64>, wanted: &str| {
         let is_wrong = |text: &&str| !text.is_empty() && !read(text).is_some_and(|amount| range.contains(&amount));
-        if let Some(text) = node.text().filter(is_wrong) {
-            report.at(&node, format!("{} must be {wanted}, not {}.", node.name(), quoted(text)));
+        if let Some(text) = value.text().filter(is_wrong) {
+            report.at(&value, format!("{} must be {wanted}, not {}.", value.name(), quoted(text)));
         }
     };
     expect(kubelet.get("container_log_max_size"), mebibytes, 10.0..=500.0, "from 10Mi to 500Mi, in Ki, Mi or Gi");
@@ -60,7 +60,7 @@ fn amounts(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     }
     let times =
         [("cpu_cfs_quota_period", 1e-3..=1.0, "from 1ms to 1s"), ("image_minimum_gc_age", 0.0..=120.0, "2m at most")];
-    // What is no duration at all has a rule of its own.
+    // Text that is not a duration has a rule of its own.
     for (name, range, wanted) in times.into_iter().filter(|(name, ..)| seconds(&kubelet.get(name)).is_some()) {
         expect(kubelet.get(name), go_duration_seconds, range, wanted);
     }
@@ -83,7 +83,8 @@ const GC_ORDER: Rule = Rule {
 
 fn gc_order(Context { value: kubelet, .. }: &Context, report: &mut Reporter) {
     let [low, high] = kubelet.each(["image_gc_low_threshold_percent", "image_gc_high_threshold_percent"]);
-    let mark = |node: &SpecValue| if node.is_zero() { node.argument().implied.as_ref()?.as_i64() } else { node.int() };
+    let mark =
+        |value: &SpecValue| if value.is_zero() { value.argument().implied.as_ref()?.as_i64() } else { value.int() };
     if let (Some(stop @ 10..=85), Some(start @ 10..=85)) = (mark(&low), mark(&high))
         && stop >= start
     {

@@ -11,8 +11,8 @@ pub const MACHINE_GUIDE: &str = "https://docs.cloud.google.com/compute/docs/gene
 pub const COS: &str = "COS_CONTAINERD";
 
 /// The provider takes empty text for unset.
-fn text_or_default<'a>(node: &SpecValue<'a>) -> Option<&'a str> {
-    if node.is_zero() { node.argument().default.as_ref()?.as_str() } else { node.text() }
+fn text_or_default<'a>(value: &SpecValue<'a>) -> Option<&'a str> {
+    if value.is_zero() { value.argument().default.as_ref()?.as_str() } else { value.text() }
 }
 
 /// The pool's machine type, if its series is one that the rules know.

@@ -74,7 +74,7 @@ fn count_conflict(Context { spec, .. }: &Context, report: &mut Reporter) {
 const NEGATIVE_COUNT: Rule = Rule {
     id: "gke-negative-count",
     level: Level::Error,
-    reason: "The provider passes some counts on unchecked, and GKE cannot make fewer than none.",
+    reason: "The provider passes some counts on unchecked, and GKE refuses a negative one.",
     remedy: "Use 0 or more.",
     source: PROVIDER_CODE,
     example: Example::Spec(r#"{"initial_node_count": -1}"#),

@@ -1,4 +1,4 @@
-//! The data source in cloud-neutral terms. It only lists nodes, and has none.
+//! The data source only lists nodes, so its capacity is zero.
 
 use crate::model::{Capacity, Fact, PoolFacts, Size, SpecValue};
 

@@ -18,7 +18,7 @@ const FILTER: Rule = Rule {
 const ORIGINS: [&str; 3] = ["MANUALLY_ADDED", "AUTOSCALING_ADDED", "ALL"];
 
 fn filter(Context { value: filter, .. }: &Context, report: &mut Reporter) {
-    // On `name` itself the rule is a list of values, which the description holds.
+    // On `name` itself the rule is a list of values, which kind.yaml holds.
     if !filter.argument().is_block() {
         return;
     }

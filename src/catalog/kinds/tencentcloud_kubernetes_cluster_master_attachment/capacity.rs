@@ -1,4 +1,4 @@
-//! The attached machine in cloud-neutral terms. It exists already, so the pool says little of it.
+//! The attached machine's capacity. The machine exists already, so most facts about it are unknown.
 
 use crate::model::{Capacity, Entries, Fact, PoolFacts, Size, SpecValue, Taint};
 

@@ -1,4 +1,4 @@
-//! What passes plan and then does something else than it says. Most are provider bugs that may be mended, so they only warn.
+//! Specs that pass plan and then misbehave. Most are provider bugs that may be fixed, so they only warn.
 
 use crate::catalog::prelude::*;
 

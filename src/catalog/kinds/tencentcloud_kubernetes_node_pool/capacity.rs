@@ -1,4 +1,4 @@
-//! The node pool in cloud-neutral terms, and back.
+//! Reads a node pool's capacity, and writes a pool from it.
 
 use crate::catalog::clouds::tencent::capacity as shared;
 use crate::model::{Capacity, Entries, Fact, NameForm, PoolFacts, Size, SpecValue, Writer};

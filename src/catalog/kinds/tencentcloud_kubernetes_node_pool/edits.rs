@@ -6,7 +6,7 @@ use crate::catalog::prelude::*;
 pub const RULES: &[&Rule] =
     &[&SIZE_WITH_BOUNDS, &LATER_NODES, &GPU_NOT_SENT, &UNORDERED_GROUPS, &PROTECTED, &MACHINES_KEPT];
 
-/// An image of one's own has no edition, so the provider suppresses that difference.
+/// A custom image has no edition, so the provider suppresses that difference.
 pub fn effect(edit: &ArgumentEdit) -> Option<Effect> {
     let has_own_image = || edit.after.get("node_os").text().is_some_and(|os| os.contains("img-"));
     (edit.path == "node_os_type" && has_own_image()).then_some(Effect::None)

@@ -18,7 +18,7 @@ const BOUNDS: Rule = Rule {
 fn bounds(Context { spec, .. }: &Context, report: &mut Reporter) {
     let [min, desired, max] = spec.each(["min_size", "desired_capacity", "max_size"]);
     // A size out of range has a finding of its own.
-    let size = |node: &SpecValue| node.int().filter(|size| (0..=2000).contains(size));
+    let size = |value: &SpecValue| value.int().filter(|size| (0..=2000).contains(size));
     match (size(&min), size(&desired), size(&max)) {
         (Some(low), _, Some(high)) if low > high => {
             report.at(&min, format!("min_size ({low}) is above max_size ({high}). Change one of them."));

@@ -1,4 +1,4 @@
-//! The workers in cloud-neutral terms, and back.
+//! Reads the workers' capacity, and writes workers from it.
 
 use crate::catalog::clouds::tencent::capacity as shared;
 use crate::model::{Capacity, Entries, Fact, PoolFacts, Size, SpecValue, Writer};

@@ -72,8 +72,8 @@ const NO_EFFECT: Rule = Rule {
     remedy: "Use the argument that the message names.",
     source: "terraform-provider-tencentcloud: resource_tc_kubernetes_scale_worker.go and its extension",
     example: Example::Spec(r#"{"worker_config": {"desired_pod_num": 32}}"#),
-    check: Check::Value(|Context { value: node, .. }, report| {
-        report.at(node, format!("{} has no effect here. {}", node.name(), node.argument().help));
+    check: Check::Value(|Context { value, .. }, report| {
+        report.at(value, format!("{} has no effect here. {}", value.name(), value.argument().help));
     }),
 };
 
