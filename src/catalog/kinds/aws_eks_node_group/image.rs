@@ -124,27 +124,22 @@ fn architecture(Context { spec, .. }: &Context, report: &mut Reporter) {
     }
     let mut known =
         types.texts().into_iter().filter_map(|(name, place)| Some((name, machines::lookup(name).architecture?, place)));
-    let Some(image) = image else {
-        if let Some((first, wanted, _)) = known.next()
-            && let Some((name, other, place)) = known.find(|(_, other, _)| *other != wanted)
-        {
-            report.at(
-                &place,
-                format!(
-                    "{name} is an {other} machine and {first} an {wanted} one, but a group has one image. Split them."
-                ),
-            );
-        }
-        return;
+    // Where the image is unknown, the first type decides the architecture.
+    let reference = image
+        .map(|image| (image.name, image.architecture))
+        .or_else(|| known.next().map(|(name, found, _)| (name, found)));
+    let Some((reference, wanted)) = reference else { return };
+    let Some((name, other, place)) = known.find(|(_, other, _)| *other != wanted) else { return };
+    let better = image.and_then(|image| image.better_for(spec));
+    let advice =
+        better.map_or_else(|| format!("Use only {wanted} types in this group."), |better| format!("Use {better}."));
+    let conflict = match image {
+        None => format!("{reference} is an {wanted} one, and a group has one image"),
+        Some(_) if ami_type.is_absent() => format!("the default ami_type {reference} is an {wanted} image"),
+        Some(_) => format!("{reference} is an {wanted} image"),
     };
-    if let Some((name, other, place)) = known.find(|(_, other, _)| *other != image.architecture) {
-        let (better, wanted) = (image.better_for(spec), image.architecture);
-        let advice =
-            better.map_or_else(|| format!("Use only {wanted} types in this group."), |better| format!("Use {better}."));
-        let which = if ami_type.is_absent() { "the default ami_type " } else { "" };
-        let message = format!("{name} is an {other} machine, but {which}{} is an {wanted} image. {advice}", image.name);
-        report.at(&place, message).fix(better.map(|better| ami_type.set(better)));
-    }
+    let message = format!("{name} is an {other} machine, but {conflict}. {advice}");
+    report.at(&place, message).fix(better.map(|better| ami_type.set(better)));
 }
 
 const ACCELERATOR: Rule = Rule {

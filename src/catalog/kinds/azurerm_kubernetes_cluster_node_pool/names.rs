@@ -48,10 +48,10 @@ const TEMPORARY_NAME: Rule = Rule {
     remedy: "Give temporary_name_for_rotation a name that no pool has, of at most 6 characters on Windows.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"temporary_name_for_rotation": "apps"}"#),
-    check: Check::Pool(temporary),
+    check: Check::Pool(temporary_name),
 };
 
-fn temporary(Context { spec, .. }: &Context, report: &mut Reporter) {
+fn temporary_name(Context { spec, .. }: &Context, report: &mut Reporter) {
     let temporary = spec.get("temporary_name_for_rotation");
     if let Some(fault) = temporary_name_fault(spec) {
         report.at(&temporary, fault).fix(temporary.set(free_name(spec)));
