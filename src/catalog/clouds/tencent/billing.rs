@@ -60,12 +60,10 @@ pub const BANDWIDTH_PACKAGE: Rule = Rule {
     remedy: "Set bandwidth_package_id.",
     source: "terraform-provider-tencentcloud: the description of bandwidth_package_id",
     example: example!("scale_worker", r#"{"worker_config": {"internet_charge_type": "BANDWIDTH_PACKAGE"}}"#),
-    check: Check::Value(bandwidth_package),
+    check: Check::Value(|Context { value: machines, .. }, report| {
+        let package = machines.get("bandwidth_package_id");
+        if machines.get("internet_charge_type").is("BANDWIDTH_PACKAGE") && package.is_zero() {
+            report.at(&package, "On a standard account, BANDWIDTH_PACKAGE needs a bandwidth_package_id. Add one.");
+        }
+    }),
 };
-
-fn bandwidth_package(Context { value: machines, .. }: &Context, report: &mut Reporter) {
-    let package = machines.get("bandwidth_package_id");
-    if machines.get("internet_charge_type").is("BANDWIDTH_PACKAGE") && package.is_zero() {
-        report.at(&package, "On a standard account, BANDWIDTH_PACKAGE needs a bandwidth_package_id. Add one.");
-    }
-}

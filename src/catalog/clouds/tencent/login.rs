@@ -11,15 +11,13 @@ pub const BOTH: Rule = Rule {
     remedy: "Remove password or key_ids.",
     source: "terraform-provider-tencentcloud: tencentcloud/services/tke; Tencent Cloud TKE API: LoginSettings",
     example: example!("scale_worker", r#"{"worker_config": {"key_ids": ["skey-4hq8zt2m"]}}"#),
-    check: Check::Value(both),
+    check: Check::Value(|Context { value: block, .. }, report| {
+        let password = block.get("password");
+        if password.written().is_some() && block.get("key_ids").is_filled() {
+            report.at(&password, "password cannot go with key_ids. Remove one.");
+        }
+    }),
 };
-
-fn both(Context { value: block, .. }: &Context, report: &mut Reporter) {
-    let password = block.get("password");
-    if password.written().is_some() && block.get("key_ids").is_filled() {
-        report.at(&password, "password cannot go with key_ids. Remove one.");
-    }
-}
 
 pub const MISSING: Rule = Rule {
     id: "tke-login-missing",

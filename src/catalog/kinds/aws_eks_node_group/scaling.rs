@@ -15,15 +15,13 @@ const BOUNDS: Rule = Rule {
     remedy: "Keep min_size ≤ desired_size ≤ max_size.",
     source: "sassoftware/viya4-iac-aws issue 298",
     example: Example::Spec(r#"{"scaling_config": {"desired_size": 9, "max_size": 6}}"#),
-    check: Check::Value(bounds),
+    check: Check::Value(|Context { value: scaling, .. }, report| {
+        let [min, desired, max] = scaling.each(["min_size", "desired_size", "max_size"]);
+        if !check_order(&min, &max, &min, report) && !check_order(&min, &desired, &desired, report) {
+            check_order(&desired, &max, &desired, report);
+        }
+    }),
 };
-
-fn bounds(Context { value: scaling, .. }: &Context, report: &mut Reporter) {
-    let [min, desired, max] = scaling.each(["min_size", "desired_size", "max_size"]);
-    if !check_order(&min, &max, &min, report) && !check_order(&min, &desired, &desired, report) {
-        check_order(&desired, &max, &desired, report);
-    }
-}
 
 const MAX_UNAVAILABLE: Rule = Rule {
     id: "eks-max-unavailable",

@@ -48,14 +48,12 @@ const SUPPORT: Rule = Rule {
     remedy: "Upgrade the cluster, then the group.",
     source: "aws-samples/sample-apex-skills: the EKS version calendar",
     example: Example::Spec(r#"{"version": "1.29"}"#),
-    check: Check::Value(support),
+    check: Check::Value(|Context { value: version, .. }, report| {
+        if let Some(minor) = version.text().and_then(minor).filter(|minor| *minor <= NEWEST_UNSUPPORTED_MINOR) {
+            report.at(version, format!("EKS no longer supports Kubernetes 1.{minor}. Move to a newer version."));
+        }
+    }),
 };
-
-fn support(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some(minor) = version.text().and_then(minor).filter(|minor| *minor <= NEWEST_UNSUPPORTED_MINOR) {
-        report.at(version, format!("EKS no longer supports Kubernetes 1.{minor}. Move to a newer version."));
-    }
-}
 
 /// The name of the group's Amazon Linux 2 image, and the minor version if that is too new for it.
 fn amazon_linux_2<'a>(spec: &SpecValue<'a>) -> Option<(&'a str, Option<u32>)> {

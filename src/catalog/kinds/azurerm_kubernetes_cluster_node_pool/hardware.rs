@@ -23,16 +23,14 @@ const SIZE_FORM: Rule = Rule {
     remedy: "Use a name such as Standard_D4ds_v5.",
     source: "The names in kubernetes/autoscaler: cluster-autoscaler/cloudprovider/azure/azure_instance_types.go",
     example: Example::Spec(r#"{"vm_size": "D4ds_v5"}"#),
-    check: Check::Value(size_form),
+    check: Check::Value(|Context { value: place, .. }, report| {
+        let is_size = |text: &str| Size::parse(text).is_some();
+        check_form(place, report, "written like an Azure size, such as Standard_D4ds_v5", is_size, |text| {
+            let joined = text.trim().replace(' ', "_");
+            [format!("Standard_{joined}"), joined].into_iter().find(|name| Size::parse(name).is_some())
+        });
+    }),
 };
-
-fn size_form(Context { value: place, .. }: &Context, report: &mut Reporter) {
-    let is_size = |text: &str| Size::parse(text).is_some();
-    check_form(place, report, "written like an Azure size, such as Standard_D4ds_v5", is_size, |text| {
-        let joined = text.trim().replace(' ', "_");
-        [format!("Standard_{joined}"), joined].into_iter().find(|name| Size::parse(name).is_some())
-    });
-}
 
 const GPU_PARTITION: Rule = Rule {
     id: "aks-gpu-partition",

@@ -135,15 +135,13 @@ const LINUX_ONLY: Rule = Rule {
     remedy: "Remove the block.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"os_type": "Windows", "linux_os_config": {"transparent_huge_page": "never"}}"#),
-    check: Check::Pool(linux_only),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let config = spec.get("linux_os_config");
+        if config.is_set() && is(spec, "os_type", "Windows") {
+            report.at(&config, "A Windows pool cannot have linux_os_config. Remove it.").fix(config.remove());
+        }
+    }),
 };
-
-fn linux_only(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let config = spec.get("linux_os_config");
-    if config.is_set() && is(spec, "os_type", "Windows") {
-        report.at(&config, "A Windows pool cannot have linux_os_config. Remove it.").fix(config.remove());
-    }
-}
 
 const WINDOWS_ON_ARM: Rule = Rule {
     id: "aks-windows-on-arm",

@@ -25,15 +25,13 @@ const WINDOWS_LENGTH: Rule = Rule {
     remedy: "Shorten the name.",
     source: "MicrosoftDocs/azure-aks-docs: create-node-pools.md",
     example: Example::Spec(r#"{"name": "windows", "os_type": "Windows"}"#),
-    check: Check::Pool(windows_length),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let name = spec.get("name");
+        if let Some(text) = name.text().filter(|text| is_too_long_for_windows(spec, text)) {
+            report.at(&name, format!("A Windows pool's name has at most 6 characters. Shorten {}.", quoted(text)));
+        }
+    }),
 };
-
-fn windows_length(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let name = spec.get("name");
-    if let Some(text) = name.text().filter(|text| is_too_long_for_windows(spec, text)) {
-        report.at(&name, format!("A Windows pool's name has at most 6 characters. Shorten {}.", quoted(text)));
-    }
-}
 
 /// False for a name that is too long for any pool, which has its own finding.
 fn is_too_long_for_windows(spec: &SpecValue, name: &str) -> bool {
@@ -48,15 +46,13 @@ const TEMPORARY_NAME: Rule = Rule {
     remedy: "Give temporary_name_for_rotation a name that no pool has, of at most 6 characters on Windows.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"temporary_name_for_rotation": "apps"}"#),
-    check: Check::Pool(temporary_name),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let temporary = spec.get("temporary_name_for_rotation");
+        if let Some(fault) = temporary_name_fault(spec) {
+            report.at(&temporary, fault).fix(temporary.set(free_name(spec)));
+        }
+    }),
 };
-
-fn temporary_name(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let temporary = spec.get("temporary_name_for_rotation");
-    if let Some(fault) = temporary_name_fault(spec) {
-        report.at(&temporary, fault).fix(temporary.set(free_name(spec)));
-    }
-}
 
 /// Why a rebuild would go wrong with the temporary name that the spec has.
 pub fn temporary_name_fault(spec: &SpecValue) -> Option<String> {

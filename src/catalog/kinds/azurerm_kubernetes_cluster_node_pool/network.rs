@@ -83,16 +83,14 @@ const ZONE: Rule = Rule {
     remedy: "Use numbers such as 1, 2 and 3.",
     source: "MicrosoftDocs/azure-aks-docs: reliability-availability-zones-configure.md",
     example: Example::Spec(r#"{"zones": ["westeurope-1"]}"#),
-    check: Check::Value(zone),
+    check: Check::Value(|Context { value: place, .. }, report| {
+        let is_number = |text: &str| text.parse::<u8>().is_ok() && !text.starts_with(['0', '+']);
+        if let Some(text) = place.text().filter(|text| !is_number(text) && !text.eq_ignore_ascii_case("auto")) {
+            let meant = text.split_once('-').map(|(_, number)| number).filter(|number| is_number(number));
+            report.at(place, format!("A zone is a bare number such as 1, not {}.", quoted(text))).suggest(meant);
+        }
+    }),
 };
-
-fn zone(Context { value: place, .. }: &Context, report: &mut Reporter) {
-    let is_number = |text: &str| text.parse::<u8>().is_ok() && !text.starts_with(['0', '+']);
-    if let Some(text) = place.text().filter(|text| !is_number(text) && !text.eq_ignore_ascii_case("auto")) {
-        let meant = text.split_once('-').map(|(_, number)| number).filter(|number| is_number(number));
-        report.at(place, format!("A zone is a bare number such as 1, not {}.", quoted(text))).suggest(meant);
-    }
-}
 
 const PLACEMENT_ZONES: Rule = Rule {
     id: "aks-placement-zones",
@@ -167,15 +165,13 @@ const OUTBOUND_NAT: Rule = Rule {
     example: Example::Spec(
         r#"{"os_type": "Windows", "node_public_ip_enabled": true, "windows_profile": {"outbound_nat_enabled": false}}"#,
     ),
-    check: Check::Pool(outbound_nat),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let nat = spec.get("windows_profile.outbound_nat_enabled");
+        if nat.is(false) && spec.get("node_public_ip_enabled").is(true) {
+            report.at(&nat, "Outbound NAT cannot be off while node_public_ip_enabled is true. Change one of them.");
+        }
+    }),
 };
-
-fn outbound_nat(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let nat = spec.get("windows_profile.outbound_nat_enabled");
-    if nat.is(false) && spec.get("node_public_ip_enabled").is(true) {
-        report.at(&nat, "Outbound NAT cannot be off while node_public_ip_enabled is true. Change one of them.");
-    }
-}
 
 const HOST_PORTS: Rule = Rule {
     id: "aks-host-ports",
@@ -186,15 +182,13 @@ const HOST_PORTS: Rule = Rule {
     example: Example::Spec(
         r#"{"node_network_profile": {"allowed_host_ports": [{"port_start": 9000, "port_end": 8000, "protocol": "TCP"}]}}"#,
     ),
-    check: Check::Value(host_ports),
+    check: Check::Value(|Context { value: range, .. }, report| {
+        // A port that is out of range has a finding of its own.
+        if range.get("port_start").int() <= Some(65535) {
+            check_range(range.each(["port_start", "port_end"]), report);
+        }
+    }),
 };
-
-fn host_ports(Context { value: range, .. }: &Context, report: &mut Reporter) {
-    // A port that is out of range has a finding of its own.
-    if range.get("port_start").int() <= Some(65535) {
-        check_range(range.each(["port_start", "port_end"]), report);
-    }
-}
 
 const GROUPS_NEED_PORTS: Rule = Rule {
     id: "aks-groups-need-ports",
@@ -205,13 +199,11 @@ const GROUPS_NEED_PORTS: Rule = Rule {
     example: Example::Spec(
         r#"{"node_network_profile": {"application_security_group_ids": [{"$expr": "var.security_group_id"}]}}"#,
     ),
-    check: Check::Pool(groups_need_ports),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let profile = spec.get("node_network_profile").content();
+        let groups = profile.get("application_security_group_ids");
+        if groups.is_filled() && profile.get("allowed_host_ports").is_zero() {
+            report.at(&groups, "Without allowed_host_ports the nodes do not join these groups. Add a range of ports.");
+        }
+    }),
 };
-
-fn groups_need_ports(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let profile = spec.get("node_network_profile").content();
-    let groups = profile.get("application_security_group_ids");
-    if groups.is_filled() && profile.get("allowed_host_ports").is_zero() {
-        report.at(&groups, "Without allowed_host_ports the nodes do not join these groups. Add a range of ports.");
-    }
-}

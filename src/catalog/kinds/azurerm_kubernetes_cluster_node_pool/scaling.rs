@@ -72,14 +72,12 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     remedy: "Leave node_count out, or set autoscaler_owns_size.",
     source: "hashicorp/terraform-provider-azurerm: the documentation of azurerm_kubernetes_cluster_node_pool",
     example: Example::Pool(r#"{"autoscaler_owns_size": false, "spec": {"node_count": 3}}"#),
-    check: Check::Pool(fights_autoscaler),
+    check: Check::Pool(|&Context { pool, .. }, report| {
+        if autoscales(&pool.spec()) && !pool.ignores_live_size() {
+            check_live_size(pool, "node_count", report);
+        }
+    }),
 };
-
-fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    if autoscales(&pool.spec()) && !pool.ignores_live_size() {
-        check_live_size(pool, "node_count", report);
-    }
-}
 
 const MAX_PODS: Rule = Rule {
     id: "aks-max-pods",

@@ -49,16 +49,14 @@ const REPEATED_TAINT: Rule = Rule {
     remedy: "Keep one of them.",
     source: "Azure/AKS issue 1412",
     example: Example::Spec(r#"{"node_taints": ["tenant=red:NoSchedule", "tenant=blue:NoSchedule"]}"#),
-    check: Check::Pool(repeated_taint),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let taints = spec.get("node_taints");
+        for (_, taint) in repeats(&taints, |taint| Taint::split(taint.text()?).map(|taint| (taint.key, taint.effect))) {
+            let text = quoted(taint.text().unwrap_or_default());
+            report.at(&taint, format!("The taint {text} has the key and effect of an earlier one. Keep one."));
+        }
+    }),
 };
-
-fn repeated_taint(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let taints = spec.get("node_taints");
-    for (_, taint) in repeats(&taints, |taint| Taint::split(taint.text()?).map(|taint| (taint.key, taint.effect))) {
-        let text = quoted(taint.text().unwrap_or_default());
-        report.at(&taint, format!("The taint {text} has the key and effect of an earlier one. Keep one."));
-    }
-}
 
 const RESERVED_LABEL: Rule = Rule {
     id: "aks-reserved-label",

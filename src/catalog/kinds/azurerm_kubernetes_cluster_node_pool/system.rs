@@ -38,15 +38,13 @@ const COUNT: Rule = Rule {
     remedy: "Set node_count, or with autoscaling min_count, to 1 or more.",
     source: API_SOURCE,
     example: Example::Spec(r#"{"mode": "System", "min_count": 0}"#),
-    check: Check::Pool(count),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        if is_system(spec) && starting_count(spec) == Some(0) {
+            let name = if autoscales(spec) { "min_count" } else { "node_count" };
+            report.at(spec.get(name), format!("A System pool cannot start with no nodes. Set {name} to 1 or more."));
+        }
+    }),
 };
-
-fn count(Context { spec, .. }: &Context, report: &mut Reporter) {
-    if is_system(spec) && starting_count(spec) == Some(0) {
-        let name = if autoscales(spec) { "min_count" } else { "node_count" };
-        report.at(spec.get(name), format!("A System pool cannot start with no nodes. Set {name} to 1 or more."));
-    }
-}
 
 const TAINTS: Rule = Rule {
     id: "aks-system-taints",

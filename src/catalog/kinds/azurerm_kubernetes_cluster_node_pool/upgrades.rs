@@ -40,16 +40,14 @@ const SPOT_PACE: Rule = Rule {
     remedy: "Remove the argument. The other upgrade settings may stay.",
     source: PROVIDER_SOURCE,
     example: Example::Spec(r#"{"priority": "Spot"}"#),
-    check: Check::Pool(spot_pace),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let settings = spec.get("upgrade_settings");
+        for pace in settings.each(PACES).iter().filter(|pace| pace.is_filled() && is(spec, "priority", "Spot")) {
+            let needless = if settings.children().count() == 1 { &settings } else { pace };
+            report.at(pace, format!("A Spot pool cannot have {}. Remove it.", pace.name())).fix(needless.remove());
+        }
+    }),
 };
-
-fn spot_pace(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let settings = spec.get("upgrade_settings");
-    for pace in settings.each(PACES).iter().filter(|pace| pace.is_filled() && is(spec, "priority", "Spot")) {
-        let needless = if settings.children().count() == 1 { &settings } else { pace };
-        report.at(pace, format!("A Spot pool cannot have {}. Remove it.", pace.name())).fix(needless.remove());
-    }
-}
 
 const VALUES: Rule = Rule {
     id: "aks-upgrade-values",

@@ -59,16 +59,14 @@ const ROOT_VOLUME: Rule = Rule {
     remedy: "Use 32 GiB or more.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"config": {"root_volume": {"size_gib": -32}}}"#),
-    check: Check::Value(root_volume),
+    check: Check::Value(|Context { value: size, .. }, report| {
+        if let Some(gib @ ..0) = size.int() {
+            report.at(size, format!("A disk cannot have {gib} GiB. Use 32 or more."));
+        } else if let Some(gib @ 1..32) = size.int() {
+            report.at(size, format!("{gib} GiB may not hold the node image. Use 32 or more.")).only_warn();
+        }
+    }),
 };
-
-fn root_volume(Context { value: size, .. }: &Context, report: &mut Reporter) {
-    if let Some(gib @ ..0) = size.int() {
-        report.at(size, format!("A disk cannot have {gib} GiB. Use 32 or more."));
-    } else if let Some(gib @ 1..32) = size.int() {
-        report.at(size, format!("{gib} GiB may not hold the node image. Use 32 or more.")).only_warn();
-    }
-}
 
 const SSH_KEY: Rule = Rule {
     id: "gke-azure-ssh-key",

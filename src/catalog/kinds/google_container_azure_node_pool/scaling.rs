@@ -14,13 +14,11 @@ const BOUNDS: Rule = Rule {
     remedy: "Keep min_node_count ≤ max_node_count.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"autoscaling": {"min_node_count": 6}}"#),
-    check: Check::Value(bounds),
+    check: Check::Value(|Context { value: autoscaling, .. }, report| {
+        let [min, max] = autoscaling.each(["min_node_count", "max_node_count"]);
+        check_order(&min, &max, &max, report);
+    }),
 };
-
-fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
-    let [min, max] = autoscaling.each(["min_node_count", "max_node_count"]);
-    check_order(&min, &max, &max, report);
-}
 
 const MINIMUM: Rule = Rule {
     id: "gke-azure-scaling-min",
@@ -69,13 +67,11 @@ const LOWERED_MAXIMUM: Rule = Rule {
     remedy: "Check that the workloads fit on the nodes that stay.",
     source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/how-to/update-node-pool",
     example: Example::Edit("{}", r#"{"spec": {"autoscaling": {"max_node_count": 2}}}"#),
-    check: Check::Edit(lowered_maximum),
+    check: Check::Edit(|edit, report| {
+        const MAX: &str = "autoscaling.max_node_count";
+        if let Some((old, new)) = updated_number(edit, MAX).filter(|(old, new)| new < old) {
+            let message = format!("The maximum falls from {old} to {new}, so any nodes above {new} are drained.");
+            report.at(edit.spec.get(MAX), message);
+        }
+    }),
 };
-
-fn lowered_maximum(edit: &Context, report: &mut Reporter) {
-    const MAX: &str = "autoscaling.max_node_count";
-    if let Some((old, new)) = updated_number(edit, MAX).filter(|(old, new)| new < old) {
-        let message = format!("The maximum falls from {old} to {new}, so any nodes above {new} are drained.");
-        report.at(edit.spec.get(MAX), message);
-    }
-}

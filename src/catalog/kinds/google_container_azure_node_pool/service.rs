@@ -39,14 +39,12 @@ const LOCATION: Rule = Rule {
     remedy: "Use the cluster's own location, such as us-east4.",
     source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/concepts/gcp-managed-regions",
     example: Example::Spec(r#"{"location": "us-east4-a"}"#),
-    check: Check::Value(location),
+    check: Check::Value(|Context { value: location, .. }, report| {
+        let expected = "a Google Cloud region, such as us-east4. Use the one that manages the cluster, not a zone";
+        let is_region = |text: &str| Location::parse(text).is_some_and(|location| !location.is_zone);
+        check_form(location, report, expected, is_region, |text| Some(Location::parse(text)?.region.into()));
+    }),
 };
-
-fn location(Context { value: location, .. }: &Context, report: &mut Reporter) {
-    let expected = "a Google Cloud region, such as us-east4. Use the one that manages the cluster, not a zone";
-    let is_region = |text: &str| Location::parse(text).is_some_and(|location| !location.is_zone);
-    check_form(location, report, expected, is_region, |text| Some(Location::parse(text)?.region.into()));
-}
 
 const VERSION_FORMAT: Rule = Rule {
     id: "gke-azure-version-format",
@@ -76,11 +74,9 @@ const VERSION_SUPPORT: Rule = Rule {
     remedy: "Upgrade the cluster, then the pool.",
     source: "https://docs.cloud.google.com/kubernetes-engine/multi-cloud/docs/azure/reference/versioning",
     example: Example::Spec(r#"{"version": "1.29.5-gke.700"}"#),
-    check: Check::Value(version_support),
+    check: Check::Value(|Context { value: version, .. }, report| {
+        if let Some((major, minor)) = version.text().and_then(release).filter(|release| *release < (1, OLDEST_MINOR)) {
+            report.at(version, format!("{major}.{minor} gets no more fixes. Move to 1.{OLDEST_MINOR} or later."));
+        }
+    }),
 };
-
-fn version_support(Context { value: version, .. }: &Context, report: &mut Reporter) {
-    if let Some((major, minor)) = version.text().and_then(release).filter(|release| *release < (1, OLDEST_MINOR)) {
-        report.at(version, format!("{major}.{minor} gets no more fixes. Move to 1.{OLDEST_MINOR} or later."));
-    }
-}

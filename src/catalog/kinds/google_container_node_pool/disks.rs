@@ -165,12 +165,10 @@ const SSD_MODES: Rule = Rule {
     example: Example::Spec(
         r#"{"node_config": {"local_ssd_count": 1, "ephemeral_storage_local_ssd_config": {"local_ssd_count": 1}}}"#,
     ),
-    check: Check::Pool(ssd_modes),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let scsi = spec.get(SCSI_SSDS);
+        if asks_for_ssds(&scsi) && asks_for_ssds(&spec.get(EPHEMERAL_SSDS)) {
+            report.at(&scsi, "local_ssd_count cannot go with ephemeral_storage_local_ssd_config. Remove one.");
+        }
+    }),
 };
-
-fn ssd_modes(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let scsi = spec.get(SCSI_SSDS);
-    if asks_for_ssds(&scsi) && asks_for_ssds(&spec.get(EPHEMERAL_SSDS)) {
-        report.at(&scsi, "local_ssd_count cannot go with ephemeral_storage_local_ssd_config. Remove one.");
-    }
-}

@@ -14,14 +14,12 @@ const COUNT_VS_AUTOSCALER: Rule = Rule {
     remedy: "Remove node_count, or set autoscaler_owns_size.",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"node_count": 3}"#),
-    check: Check::Pool(count_vs_autoscaler),
+    check: Check::Pool(|&Context { pool, .. }, report| {
+        if pool.spec().get("autoscaling").is_set() && !ignores_changes(pool, "node_count") {
+            check_live_size(pool, "node_count", report);
+        }
+    }),
 };
-
-fn count_vs_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    if pool.spec().get("autoscaling").is_set() && !ignores_changes(pool, "node_count") {
-        check_live_size(pool, "node_count", report);
-    }
-}
 
 const INITIAL_NODE_COUNT: Rule = Rule {
     id: "gke-initial-node-count",
@@ -83,13 +81,11 @@ const LEGACY_ENDPOINTS: Rule = Rule {
     remedy: "Add disable-legacy-endpoints with the value true.",
     source: NODE_CONFIG_DOCS,
     example: Example::Spec(r#"{"node_config": {"metadata": {"team": "web"}}}"#),
-    check: Check::Value(legacy_endpoints),
+    check: Check::Value(|Context { value: metadata, .. }, report| {
+        let entry = metadata.entry("disable-legacy-endpoints");
+        if metadata.is_filled() && entry.is_absent() {
+            let message = "GKE adds disable-legacy-endpoints, so every later plan replaces the pool. Add it here too.";
+            report.at(metadata, message).fix(entry.set("true"));
+        }
+    }),
 };
-
-fn legacy_endpoints(Context { value: metadata, .. }: &Context, report: &mut Reporter) {
-    let entry = metadata.entry("disable-legacy-endpoints");
-    if metadata.is_filled() && entry.is_absent() {
-        let message = "GKE adds disable-legacy-endpoints, so every later plan replaces the pool. Add it here too.";
-        report.at(metadata, message).fix(entry.set("true"));
-    }
-}

@@ -164,16 +164,14 @@ const CGROUP_V1: Rule = Rule {
     remedy: "Use CGROUP_MODE_V2, once the workloads' runtimes support it.",
     source: SYSTEM_CONFIG_GUIDE,
     example: Example::Spec(r#"{"node_config": {"linux_node_config": {"cgroup_mode": "CGROUP_MODE_V1"}}}"#),
-    check: Check::Pool(cgroup_v1),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let mode = spec.get("node_config.linux_node_config.cgroup_mode");
+        let is_refused_outright = machine_type(spec).is_some_and(|machine| ARM_SERIES.contains(&machine.series));
+        if mode.is("CGROUP_MODE_V1") && !is_refused_outright {
+            report.at(&mode, "GKE 1.35 removes cgroup v1. Move to CGROUP_MODE_V2.").fix(mode.set("CGROUP_MODE_V2"));
+        }
+    }),
 };
-
-fn cgroup_v1(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let mode = spec.get("node_config.linux_node_config.cgroup_mode");
-    let is_refused_outright = machine_type(spec).is_some_and(|machine| ARM_SERIES.contains(&machine.series));
-    if mode.is("CGROUP_MODE_V1") && !is_refused_outright {
-        report.at(&mode, "GKE 1.35 removes cgroup v1. Move to CGROUP_MODE_V2.").fix(mode.set("CGROUP_MODE_V2"));
-    }
-}
 
 const SWAP_PROFILE: Rule = Rule {
     id: "gke-swap-profile",

@@ -137,15 +137,13 @@ const SPOT_VS_PREEMPTIBLE: Rule = Rule {
     remedy: "Keep spot, and remove preemptible.",
     source: "GoogleCloudPlatform/cloud-foundation-fabric: modules/gke-nodepool/main.tf",
     example: Example::Spec(r#"{"node_config": {"spot": true, "preemptible": true}}"#),
-    check: Check::Pool(spot_vs_preemptible),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let preemptible = spec.get("node_config.preemptible");
+        if preemptible.is_filled() && spec.get("node_config.spot").is_filled() {
+            report.at(&preemptible, "spot and preemptible cannot both be true. Keep spot.").fix(preemptible.remove());
+        }
+    }),
 };
-
-fn spot_vs_preemptible(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let preemptible = spec.get("node_config.preemptible");
-    if preemptible.is_filled() && spec.get("node_config.spot").is_filled() {
-        report.at(&preemptible, "spot and preemptible cannot both be true. Keep spot.").fix(preemptible.remove());
-    }
-}
 
 const PREEMPTIBLE: Rule = Rule {
     id: "gke-preemptible",
@@ -154,15 +152,13 @@ const PREEMPTIBLE: Rule = Rule {
     remedy: "Use spot instead. On a running pool, that replaces it.",
     source: "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/preemptible-vms",
     example: Example::Spec(r#"{"node_config": {"preemptible": true}}"#),
-    check: Check::Pool(preemptible),
+    check: Check::Pool(|Context { spec, .. }, report| {
+        let preemptible = spec.get("node_config.preemptible");
+        if preemptible.is_filled() && !spec.get("node_config.spot").is_filled() {
+            report.at(&preemptible, "Preemptible nodes stop within 24 hours. Use spot, which has no such limit.");
+        }
+    }),
 };
-
-fn preemptible(Context { spec, .. }: &Context, report: &mut Reporter) {
-    let preemptible = spec.get("node_config.preemptible");
-    if preemptible.is_filled() && !spec.get("node_config.spot").is_filled() {
-        report.at(&preemptible, "Preemptible nodes stop within 24 hours. Use spot, which has no such limit.");
-    }
-}
 
 const KNOWN_VALUE: Rule = Rule {
     id: "gke-known-value",

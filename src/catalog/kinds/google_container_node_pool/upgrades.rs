@@ -83,14 +83,12 @@ const DURATION: Rule = Rule {
     remedy: "Write a number of seconds with an s, such as 3600s.",
     source: API_MODEL,
     example: Example::Spec(r#"{"node_config": {"max_run_duration": "24h"}}"#),
-    check: Check::Value(duration),
+    check: Check::Value(|Context { value: duration, .. }, report| {
+        let is_seconds = |text: &str| regex!(r"^[0-9]+(\.[0-9]{1,9})?s$").is_match(text);
+        let repair = |text: &str| Some(format!("{}s", go_duration_seconds(text).or_else(|| text.parse().ok())?));
+        check_form(duration, report, "a time in seconds, such as 3600s", is_seconds, repair);
+    }),
 };
-
-fn duration(Context { value: duration, .. }: &Context, report: &mut Reporter) {
-    let is_seconds = |text: &str| regex!(r"^[0-9]+(\.[0-9]{1,9})?s$").is_match(text);
-    let repair = |text: &str| Some(format!("{}s", go_duration_seconds(text).or_else(|| text.parse().ok())?));
-    check_form(duration, report, "a time in seconds, such as 3600s", is_seconds, repair);
-}
 
 const ZEROED_SURGE: Rule = Rule {
     id: "gke-zeroed-surge",

@@ -25,16 +25,14 @@ const LOGIN_CONFLICT: Rule = Rule {
     remedy: "Remove one of them.",
     source: "terraform-provider-tencentcloud: resource_tc_kubernetes_node_pool.go",
     example: Example::Spec(r#"{"auto_scaling_config": {"password": {"$expr": "var.node_password"}, "key_ids": []}}"#),
-    check: Check::Value(login_conflict),
+    check: Check::Value(|Context { value: machines, .. }, report| {
+        let keys = machines.get("key_ids");
+        if machines.get("password").written().is_some() && keys.is_set() {
+            let message = "key_ids cannot go with password, even when it is empty. Remove one.";
+            report.at(&keys, message).fix(keys.is_zero().then(|| keys.remove()));
+        }
+    }),
 };
-
-fn login_conflict(Context { value: machines, .. }: &Context, report: &mut Reporter) {
-    let keys = machines.get("key_ids");
-    if machines.get("password").written().is_some() && keys.is_set() {
-        let message = "key_ids cannot go with password, even when it is empty. Remove one.";
-        report.at(&keys, message).fix(keys.is_zero().then(|| keys.remove()));
-    }
-}
 
 const LIMIT: Rule = Rule {
     id: "tke-launch-limit",

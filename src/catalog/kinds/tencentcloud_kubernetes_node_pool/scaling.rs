@@ -45,14 +45,12 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     remedy: "Remove desired_capacity, set autoscaler_owns_size, or turn enable_auto_scale off.",
     source: PROVIDER_DOCS,
     example: Example::Pool(r#"{"autoscaler_owns_size": false, "spec": {"desired_capacity": 3}}"#),
-    check: Check::Pool(fights_autoscaler),
+    check: Check::Pool(|&Context { pool, .. }, report| {
+        if pool.spec().get("enable_auto_scale").or_default().is(true) && !pool.ignores_live_size() {
+            check_live_size(pool, "desired_capacity", report);
+        }
+    }),
 };
-
-fn fights_autoscaler(&Context { pool, .. }: &Context, report: &mut Reporter) {
-    if pool.spec().get("enable_auto_scale").or_default().is(true) && !pool.ignores_live_size() {
-        check_live_size(pool, "desired_capacity", report);
-    }
-}
 
 const WAIT: Rule = Rule {
     id: "tke-wait-node-ready",

@@ -56,14 +56,12 @@ const DUPLICATE_TAG: Rule = Rule {
     example: Example::Spec(
         r#"{"worker_config": {"tags": [{"key": "env", "value": "dev"}, {"key": "env", "value": "prod"}]}}"#,
     ),
-    check: Check::Value(duplicate_tag),
+    check: Check::Value(|Context { value: workers, .. }, report| {
+        for (text, tag) in repeats(&workers.get("tags"), |tag| tag.get("key").text()) {
+            report.at(tag.get("key"), format!("Another tag also has the key {}. Keep one.", quoted(text)));
+        }
+    }),
 };
-
-fn duplicate_tag(Context { value: workers, .. }: &Context, report: &mut Reporter) {
-    for (text, tag) in repeats(&workers.get("tags"), |tag| tag.get("key").text()) {
-        report.at(tag.get("key"), format!("Another tag also has the key {}. Keep one.", quoted(text)));
-    }
-}
 
 const NO_EFFECT: Rule = Rule {
     id: "tke-no-effect",
