@@ -3,11 +3,9 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use serde_json::Value;
-
 pub use crate::base::{all_of, closest, either, quoted, shown};
 pub use crate::model::{ArgumentEdit, Check, Context, Effect, Example, Level, Reporter, Rule, SpecValue};
-use crate::model::{Finding, IgnoreChanges, Operation, Pool};
+use crate::model::{IgnoreChanges, Pool};
 
 /// A `&'static Regex` that is compiled on first use.
 macro_rules! static_regex {
@@ -17,38 +15,6 @@ macro_rules! static_regex {
     }};
 }
 pub(crate) use static_regex as regex;
-
-pub trait SpecValueExt: Sized {
-    /// Whether the value is known and equals `expected`.
-    fn is(&self, expected: impl PartialEq<Value>) -> bool;
-    fn each<const N: usize>(&self, paths: [&str; N]) -> [Self; N];
-}
-
-impl SpecValueExt for SpecValue<'_> {
-    fn is(&self, expected: impl PartialEq<Value>) -> bool {
-        self.value().is_some_and(|value| expected == *value)
-    }
-
-    fn each<const N: usize>(&self, paths: [&str; N]) -> [Self; N] {
-        paths.map(|path| self.get(path))
-    }
-}
-
-pub trait FindingExt {
-    fn warn_if(&mut self, is_uncertain: bool) -> &mut Self;
-    /// Offers `meant`, if there is one, in place of the value that the finding points at.
-    fn suggest(&mut self, meant: Option<impl Into<Value>>) -> &mut Self;
-}
-
-impl FindingExt for Finding {
-    fn warn_if(&mut self, is_uncertain: bool) -> &mut Self {
-        if is_uncertain { self.only_warn() } else { self }
-    }
-
-    fn suggest(&mut self, meant: Option<impl Into<Value>>) -> &mut Self {
-        self.fix(meant.map(|meant| Operation::replace(&self.pointer, meant)))
-    }
-}
 
 /// Reports text that fails `is_valid`. `expected` completes "… is not", and `repair` guesses what was meant.
 pub fn check_form(

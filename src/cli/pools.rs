@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::findings::{Findings, Located, SourceMap};
 use crate::CATALOG;
 use crate::base::{Document, Pointer, Source, limits};
-use crate::engine::check::{StackContext, check};
-use crate::engine::read::{Naming, Submission, read_pool, read_settings};
+use crate::engine::check::check;
+use crate::engine::{Naming, StackContext, Submission, read_pool, read_settings};
 use crate::model::{Finding, Layout, Stack};
 use crate::terraform::{NOT_CARRIED, is_terraform};
 

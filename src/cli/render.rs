@@ -9,9 +9,8 @@ use super::files::{FileType, read_file};
 use super::pools::Pools;
 use super::{REFUSED, choice, output};
 use crate::CATALOG;
-use crate::engine::read::Naming;
-use crate::engine::render;
 use crate::engine::render::{Format, Options};
+use crate::engine::{Naming, render};
 use crate::model::Layout;
 
 #[derive(Args)]

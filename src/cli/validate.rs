@@ -10,7 +10,7 @@ use super::findings::{Findings, Format};
 use super::output;
 use super::pools::Pools;
 use crate::base::{Unreadable, counted};
-use crate::engine::read::Naming;
+use crate::engine::Naming;
 use crate::terraform::is_terraform;
 use crate::{CATALOG, terraform};
 

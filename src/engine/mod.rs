@@ -8,6 +8,18 @@ pub mod read;
 pub mod render;
 pub mod write;
 
+pub use self::capacity::{Ceiling, Listing, Summary, Uncounted, View, read_running, views};
+pub use self::check::{StackContext, StackReport, TOO_DEEP, check_alone, exceeds_limits};
+pub use self::convert::Conversion;
+pub use self::impact::{Action, Impact, Running, compare_documents, compare_stacks, live_spec};
+pub use self::read::{
+    DUPLICATE_KEY, KIND, Naming, POOL_NAME, Parsed, ParsedPool, Submission, UNKNOWN_ARGUMENT, read_pool, read_settings,
+    reread, whole_number,
+};
+pub use self::write::{
+    AllowDestroy, Applied, ChangeSet, Conflict, History, NewVersion, Origin, Outcome, PastImport, PoolAction,
+    PoolChange, Precondition, Refusal, Revision, Revisions, Snapshot, StackChange, pending_impact,
+};
 use crate::model::Rule;
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

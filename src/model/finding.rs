@@ -85,7 +85,16 @@ impl Finding {
         self
     }
 
-    /// For the doubtful side of a rule that is otherwise an error.
+    /// Offers `meant`, if there is one, in place of the value that the finding points at.
+    pub fn suggest(&mut self, meant: Option<impl Into<Value>>) -> &mut Self {
+        self.fix(meant.map(|meant| Operation::replace(&self.pointer, meant)))
+    }
+
+    pub fn warn_if(&mut self, is_uncertain: bool) -> &mut Self {
+        if is_uncertain { self.only_warn() } else { self }
+    }
+
+    /// For the uncertain side of a rule that is otherwise an error.
     pub fn only_warn(&mut self) -> &mut Self {
         self.severity = Severity::Warning;
         self
@@ -143,11 +152,7 @@ impl Report {
 
     /// Lowers the errors that only a pool yet to be created would meet.
     pub fn excuse_running_pool(&mut self) {
-        for finding in &mut self.findings {
-            if finding.level == Level::ErrorOnCreate {
-                finding.only_warn();
-            }
-        }
+        self.findings.iter_mut().for_each(|finding| _ = finding.warn_if(finding.level == Level::ErrorOnCreate));
     }
 
     /// Takes out the findings that pass the test.

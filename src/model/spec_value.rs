@@ -64,6 +64,10 @@ impl<'a> SpecValue<'a> {
         steps.map_or_else(|| self.entry(path), |(name, rest)| self.get(name).get(rest))
     }
 
+    pub fn each<const N: usize>(&self, paths: [&str; N]) -> [Self; N] {
+        paths.map(|path| self.get(path))
+    }
+
     fn child(&self, argument: &'a Argument) -> Self {
         let pointer = match self.pointer {
             Cow::Borrowed(_) => Cow::Borrowed(&argument.pointer),
@@ -154,6 +158,11 @@ impl<'a> SpecValue<'a> {
             State::Known(value) | State::Opaque(value) => Some(value),
             _ => None,
         }
+    }
+
+    /// Whether the value is known and equals `expected`.
+    pub fn is(&self, expected: impl PartialEq<Value>) -> bool {
+        self.value().is_some_and(|value| expected == *value)
     }
 
     pub fn text(&self) -> Option<&'a str> {

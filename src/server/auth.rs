@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use crate::engine::write::ChangeSet;
+use crate::engine::ChangeSet;
 use crate::model::stack;
 
 /// Lets a secret scanner know a token.

@@ -12,7 +12,7 @@ use super::rules::{NOT_CARRIED, UNCERTAIN};
 use super::snapshot::{Instance, is_within};
 use crate::base::expr::holds_marker;
 use crate::base::{Json, Pointer, all_of, quoted};
-use crate::engine::check::check_alone;
+use crate::engine::check_alone;
 use crate::model::{Argument, Catalog, Finding, Kind, Nesting, Presence, is_zero};
 
 /// How many changes are tried to make a pool pass its rules. Each takes a whole check.

@@ -7,9 +7,7 @@ use serde_json::{Value, json};
 use super::notes::{self, Location, Notes, Places, Purpose};
 use super::rules::SECRET;
 use crate::base::{Document, Pointer, expr, limits};
-use crate::engine::check;
-use crate::engine::check::StackContext;
-use crate::engine::read::{Naming, POOL_NAME, ParsedPool, Submission, UNKNOWN_ARGUMENT, read_pool};
+use crate::engine::{Naming, POOL_NAME, ParsedPool, StackContext, Submission, UNKNOWN_ARGUMENT, check, read_pool};
 use crate::model::{Catalog, Kind, Pool, Report, Rule, Variable};
 
 pub struct Draft {
@@ -98,9 +96,7 @@ pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
         for mut finding in report.into_findings() {
             finding.pool = Some(draft.name.clone());
             // Terraform allows more names than a stack does, and one name for pools of two kinds.
-            if notes.purpose == Purpose::Lint && finding.rule == POOL_NAME.id {
-                finding.only_warn();
-            }
+            finding.warn_if(notes.purpose == Purpose::Lint && finding.rule == POOL_NAME.id);
             let at = draft.places.nearest(&finding.pointer);
             notes.push(finding, &at);
         }

@@ -7,7 +7,7 @@ use super::ImportFinding;
 use super::rules::{LEFT_BEHIND, NOT_CARRIED};
 use super::syntax::Cause;
 use crate::base::{Pointer, Source, limits, quoted};
-use crate::engine::check::TOO_DEEP;
+use crate::engine::TOO_DEEP;
 use crate::model::{Catalog, Finding, Rule};
 
 /// Of each severity, over all pools.
@@ -113,9 +113,7 @@ impl Notes {
         if cause.is_too_deep {
             self.too_deep.get_or_insert_with(|| (at.clone(), skipped.message.clone()));
         }
-        if self.purpose == Purpose::Lint {
-            skipped.only_warn();
-        }
+        skipped.warn_if(self.purpose == Purpose::Lint);
         self.push(skipped, at);
     }
 

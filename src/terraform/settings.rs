@@ -14,7 +14,7 @@ use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
 use super::secrets::Secrets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
 use crate::base::{Evaluator, Expression, Known, Pointer, quoted};
-use crate::engine::read::read_settings;
+use crate::engine::read_settings;
 use crate::model::{Layout, Pool, Provider, Settings, Use, Variable, find_uses};
 
 pub fn read<'a>(

@@ -21,6 +21,7 @@ fn check_limits(place: &str, argument: &Argument) {
             assert!(limits.expect.is_some(), "{place}: a pattern needs `expect`");
             pattern.matches("compiles it");
         }
+        limits.forbidden_pattern.iter().for_each(|pattern| _ = pattern.matches("compiles it"));
         assert_eq!(limits.rule(&CATALOG).map(|rule| rule.id), limits.rule.as_deref(), "{place} names no rule");
         let groups = [&limits.at_most_one_of, &limits.at_least_one_of, &limits.exactly_one_of, &limits.all_or_none_of];
         for name in groups.into_iter().flatten() {

@@ -92,7 +92,7 @@ fn misspelt_paths(text: &str, kinds: &[&Kind]) -> BTreeSet<String> {
     let blocks: Vec<&Argument> = roots.flat_map(|root| root.descendants().into_iter().chain([root])).collect();
     let is_path = |path: &str| blocks.iter().any(|block| block.find(path).is_some());
     let [call, list, word] = [
-        r#"\.(?:get|change)\(\s*"([^"]*)""#,
+        r#"(?:\.get\(|\.change\(|updat\w+\(edit,|(?:live_size|ignores_changes)\([\w.]+,)\s*"([^"]*)""#,
         r#"\[(\s*\(?"[a-z0-9_.]+"[^\[\]]*)\]"#,
         r#"(?:^|,)\s*\(?"([a-z][a-z0-9_.]*)""#,
     ]
@@ -107,7 +107,9 @@ fn misspelt_paths(text: &str, kinds: &[&Kind]) -> BTreeSet<String> {
             .into_iter()
             .filter(|word| !items[1].contains('(') || items[1].contains(&format!("(\"{word}\"")))
             .collect();
-        if 2 * words.iter().filter(|word| is_path(word)).count() >= words.len() {
+        if text[..items.get(0).unwrap().start()].ends_with(".each(")
+            || 2 * words.iter().filter(|word| is_path(word)).count() >= words.len()
+        {
             paths.extend(words);
         }
     }

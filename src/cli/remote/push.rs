@@ -13,7 +13,7 @@ use crate::cli::files::FileType;
 use crate::cli::findings::Findings;
 use crate::cli::pools::Pools;
 use crate::cli::{REFUSED, output};
-use crate::engine::read::Naming;
+use crate::engine::Naming;
 
 #[derive(Args)]
 #[command(override_usage = "poolsmith push [OPTIONS] [STACK] [FILE]...")]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::base::counted;
 use crate::cli::output;
 use crate::cli::output::harmless;
-use crate::engine::impact::{Action, Impact};
+use crate::engine::{Action, Impact};
 use crate::model::{Change, Effect, Finding};
 
 const LONGEST_VALUE: usize = 120;

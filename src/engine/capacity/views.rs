@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use crate::engine::capacity::{Summary, read_running};
-use crate::engine::impact::{Impact, live_spec};
+use crate::engine::{Impact, Summary, live_spec, read_running};
 use crate::model::{Argument, Nesting, Pool, PoolFacts};
 
 const KEPT: &str = "The running pool keeps this from an earlier version, as the argument is left out or is under \

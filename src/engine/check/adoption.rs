@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::schema;
 use super::terraform::at;
 use crate::base::{Address, Pointer};
-use crate::model::{Check, Context, Example, Layout, Level, Operation, Pool, Reporter, Rule, Siblings};
+use crate::model::{Check, Context, Example, Layout, Level, Pool, Reporter, Rule, Siblings};
 
 pub const RULES: &[&Rule] = &[&IMPORT_ID, &ADOPTED_TWICE, &IMPORT_IN_MODULE];
 
@@ -27,8 +27,7 @@ fn import_id(&Context { pool: Pool { terraform, kind, .. }, .. }: &Context, repo
         return;
     };
     for fault in form.checks.iter().filter_map(|limits| schema::fault(id, limits, "must")) {
-        let fix = fault.meant.map(|meant| Operation::replace(&at("import_id"), meant));
-        report.at(at("import_id"), format!("import_id {}", fault.complaint)).fix(fix);
+        report.at(at("import_id"), format!("import_id {}", fault.complaint)).suggest(fault.meant);
     }
 }
 

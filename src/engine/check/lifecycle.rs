@@ -32,11 +32,10 @@ fn ignored_arguments(&Context { pool, .. }: &Context, report: &mut Reporter) {
                 // Terraform accepts `tags.team`, and then ignores nothing.
                 let is_accepted = matches!(steps.split_last(), Some((Step::Key(_), above)) if address.0[..address.0.len() - 1] == *above);
                 let meant = Address(steps).to_string();
-                let finding = report.at(&pointer, format!("Terraform cannot follow {address}. Write {meant}."));
-                finding.fix(Operation::replace(&pointer, meant));
-                if is_accepted {
-                    finding.only_warn();
-                }
+                report
+                    .at(&pointer, format!("Terraform cannot follow {address}. Write {meant}."))
+                    .suggest(Some(meant))
+                    .warn_if(is_accepted);
             }
             Err(cause) => _ = report.at(&pointer, format!("{address} cannot be ignored: {cause}.")),
         }

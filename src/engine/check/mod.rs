@@ -19,7 +19,7 @@ use serde_json::Value;
 
 pub use self::expressions::TOO_DEEP;
 use crate::base::{Document, Pointer, closest, limits, quoted};
-use crate::engine::read::{Naming, ParsedPool, Submission, read_pool, reread};
+use crate::engine::{Naming, ParsedPool, Submission, read_pool, reread};
 use crate::model::{Catalog, Check, Context, Example, Level, Operation, Pool, Report, Reporter, Rule, Siblings, Stack};
 
 pub const RULES: &[&[&Rule]] = &[
@@ -170,7 +170,7 @@ fn waivers(&Context { pool, siblings, .. }: &Context, report: &mut Reporter) {
                 let advice =
                     meant.map_or("See /v1/rules for the ids.".into(), |meant| format!("Did you mean {meant}?"));
                 let finding = report.at(&pointer, format!("There is no rule {}. {advice}", quoted(id)));
-                finding.fix(meant.map(|meant| Operation::replace(&pointer, meant)));
+                finding.suggest(meant);
             }
         }
     }

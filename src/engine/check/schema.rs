@@ -81,7 +81,7 @@ impl Checker<'_> {
     fn add(&mut self, general_rule: &Rule, place: &SpecValue, message: String) -> &mut Finding {
         let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
         let finding = self.report.add(self.rule.unwrap_or(general_rule), place.pointer(), message + &hint);
-        if self.limits.warning { finding.only_warn() } else { finding }
+        finding.warn_if(self.limits.warning)
     }
 
     fn modal(&self) -> &'static str {
@@ -121,7 +121,7 @@ impl Checker<'_> {
         if let Some(fault) = place.value().and_then(|value| fault(value, self.limits, self.modal())) {
             let is_whole = place.argument().ty.nesting == Nesting::One;
             let message = format!("{}{} {}", if is_whole { "" } else { "An entry of " }, place.name(), fault.complaint);
-            self.add(fault.general_rule, place, message).fix(fault.meant.map(|meant| place.set(meant)));
+            self.add(fault.general_rule, place, message).suggest(fault.meant);
         }
     }
 

@@ -7,8 +7,7 @@ use serde_json::Value;
 use super::StackContext;
 use super::guardrails::{MAX_NODES, MAX_VCPUS};
 use crate::base::Pointer;
-use crate::engine::capacity::{Summary, read_running, views};
-use crate::engine::read::Submission;
+use crate::engine::{Submission, Summary, read_running, views};
 use crate::model::{Finding, Pool, Report, Stack};
 
 type Figure = fn(&Summary) -> Option<u64>;

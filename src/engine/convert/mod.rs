@@ -11,8 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::base::{Document, Pointer, all_of};
-use crate::engine::capacity::read_running;
-use crate::engine::check::check_alone;
+use crate::engine::{check_alone, read_running};
 use crate::model::convert::IMPOSSIBLE;
 use crate::model::{Catalog, Finding, Kind, Pool, Report, Writer};
 

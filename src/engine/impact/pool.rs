@@ -243,10 +243,7 @@ fn destroying<'a>(edit: &Context<'a>) -> Option<&'a Change> {
 fn conflict(report: &mut Reporter, cause: &Change, field: &str, consequence: &str) {
     let verb = if cause.unsure { "may destroy" } else { "destroys" };
     let message = format!("The change at {} {verb} the pool, and with {field} {consequence}.", cause.pointer);
-    let finding = report.at(Pointer::new("/terraform/lifecycle").key(field), message);
-    if cause.unsure {
-        finding.only_warn();
-    }
+    report.at(Pointer::new("/terraform/lifecycle").key(field), message).warn_if(cause.unsure);
 }
 
 fn prevent_destroy(edit: &Context, report: &mut Reporter) {

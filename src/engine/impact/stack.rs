@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use super::pool::{Comparison, Side, judge};
 use super::{Action, Impact, live_spec};
 use crate::base::{Address, Document, Expr, Pointer, Reference};
-use crate::engine::check::{check_alone, exceeds_limits};
-use crate::engine::read::{DUPLICATE_KEY, Parsed};
+use crate::engine::{DUPLICATE_KEY, Parsed, check_alone, exceeds_limits};
 use crate::model::{
     Catalog, Change, Check, Effect, Example, Finding, Layout, Level, Pool, Presence, Report, Rule, Settings, Siblings,
     Stack,

@@ -19,8 +19,7 @@ pub use self::settings::read_settings;
 use crate::base::{Document, PackedDocument, Pointer, closest, either, quoted};
 use crate::engine::check::schema;
 use crate::model::{
-    Catalog, Check, Example, Finding, Kind, Level, Operation, POOL_SCHEMA, Pool, Report, Rule, Settings, SpecValue,
-    Stack,
+    Catalog, Check, Example, Finding, Kind, Level, POOL_SCHEMA, Pool, Report, Rule, Settings, SpecValue, Stack,
 };
 
 pub const RULES: &[&[&Rule]] =
@@ -204,7 +203,7 @@ fn find_kind(name: &str, catalog: &Catalog, report: &mut Report) -> Option<&'sta
         let meant = closest(name, names());
         let message =
             format!("There is no kind {}. Use {}.", quoted(name), meant.map_or_else(|| either(names()), Into::into));
-        report.add(&KIND, &pointer, message).fix(meant.map(|meant| Operation::replace(&pointer, meant)));
+        report.add(&KIND, &pointer, message).suggest(meant);
     }
     kind
 }

@@ -60,10 +60,7 @@ impl<'r> Reader<'r> {
             if read.get(&argument.name).is_none_or(is_no_blocks) {
                 // The provider that has the unknown argument may take it in place of this one.
                 let is_doubtful = !block.path.is_empty() && read.keys().any(|name| !block.arguments.contains_key(name));
-                let finding = self.missing(argument, &at.key(&argument.name));
-                if is_doubtful {
-                    finding.only_warn();
-                }
+                self.missing(argument, &at.key(&argument.name)).warn_if(is_doubtful);
             }
         }
         read.into()

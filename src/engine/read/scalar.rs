@@ -78,7 +78,7 @@ impl Reader<'_> {
     fn mistyped_with(&mut self, value: &Value, at: &Pointer, claim: &str, meant: Option<Value>) -> Value {
         let advice = meant.as_ref().map(|meant| format!(" Write {meant}.")).filter(|advice| advice.len() < 120);
         let message = format!("{claim}, not {}.{}", shown(value), advice.unwrap_or_default());
-        self.report.add(&WRONG_TYPE, at, message).fix(meant.map(|meant| Operation::replace(at, meant)));
+        self.report.add(&WRONG_TYPE, at, message).suggest(meant);
         Value::Null
     }
 
@@ -100,7 +100,7 @@ impl Reader<'_> {
             let meant = as_expression(text);
             let advice = if meant.is_some() { " To have Terraform work it out, make it an expression." } else { "" };
             let message = format!("{} is plain text: the cloud gets the ${{…}} as it stands.{advice}", quoted(text));
-            self.report.add(&LITERAL_INTERPOLATION, at, message).fix(meant.map(|meant| Operation::replace(at, meant)));
+            self.report.add(&LITERAL_INTERPOLATION, at, message).suggest(meant);
         }
         if !is_nfc(text) {
             let message = format!("Terraform will compose the accents of {} (Unicode NFC).", quoted(text));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{History, Refusal};
 use crate::base::input::merge_patch;
 use crate::base::{Document, PackedDocument, limits, quoted};
-use crate::engine::read::{Naming, ParsedPool, Submission, read_pool, read_settings};
+use crate::engine::{Naming, ParsedPool, Submission, read_pool, read_settings};
 use crate::model::{Catalog, Stack};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::draft::Draft;
 use super::{AllowDestroy, History};
-use crate::engine::impact::{Impact, Running, compare_stacks};
+use crate::engine::{Impact, Running, compare_stacks};
 use crate::model::{Change, Finding, Pool};
 
 type Impacts = BTreeMap<String, Impact>;

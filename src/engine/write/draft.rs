@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{ChangeSet, Conflict, History, PoolAction, PoolChange, Refusal, returning};
 use crate::base::{Pointer, limits};
-use crate::engine::read::{POOL_NAME, Parsed, Submission};
+use crate::engine::{POOL_NAME, Parsed, Submission};
 use crate::model::{Check, Example, Level, Pool, Report, Rule, Settings, Stack};
 
 pub struct Draft {

@@ -18,7 +18,7 @@ pub use self::outcome::Outcome;
 pub use self::returning::{PastImport, pending_impact};
 pub use self::snapshot::{Applied, NewVersion, Origin, PoolAction, Revision, Snapshot};
 use crate::base::limits;
-use crate::engine::read::Submission;
+use crate::engine::Submission;
 use crate::model::{Catalog, Finding, Rule};
 
 pub const RULES: &[&Rule] =

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::destroy_protection::Assessment;
 use super::draft::{Draft, Fate};
 use super::{History, returning};
-use crate::engine::check::{StackContext, StackReport, check};
-use crate::engine::impact::Impact;
-use crate::engine::read::Submission;
+use crate::engine::check::check;
+use crate::engine::{Impact, StackContext, StackReport, Submission};
 use crate::model::{Finding, Level, Report};
 
 #[derive(Debug, Default)]

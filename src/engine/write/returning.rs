@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::History;
 use crate::base::Pointer;
-use crate::engine::impact::{Impact, Running, compare_stacks};
-use crate::engine::read::KIND;
+use crate::engine::{Impact, KIND, Running, compare_stacks};
 use crate::model::{Catalog, Check, Example, Layout, Level, Pool, Report, Rule, Stack};
 
 pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {

@@ -10,8 +10,8 @@ use utoipa::ToSchema;
 use super::destroy_protection::Assessment;
 use super::draft::{Draft, Fate};
 use super::{ChangeSet, History};
-use crate::engine::check::{StackContext, check};
-use crate::engine::impact::{Running, compare_stacks};
+use crate::engine::check::check;
+use crate::engine::{Running, StackContext, compare_stacks};
 use crate::model::{Catalog, Pool, Report, Stack};
 
 /// The default is revision 0, at which nothing exists.

@@ -31,10 +31,16 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 
+use self::auth::Authenticated;
 pub use self::code::Code;
+use self::extract::{Body, LargeBody, Nothing, Path, Preconditions, Query, etag, typed};
 pub use self::openapi::document as openapi_document;
+use self::openapi::{MergePatch, PoolInput, SettingsInput};
+use self::paging::{Page, Paging};
 use self::problem::Problem;
 pub use self::problem::{destroy_advice, empty_advice};
+use self::views::{PoolImpact, StoredPool, WriteImpact};
+use self::write::{Write, WriteQuery};
 use crate::server::service::{Error, Service};
 
 /// What the operator allows clients.

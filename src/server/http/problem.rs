@@ -11,7 +11,7 @@ use super::observe::Cause;
 use super::views::WriteImpact;
 use crate::base::{Unreadable, all_of, counted};
 use crate::engine::render::Unrenderable;
-use crate::engine::write::{Conflict, Outcome, Refusal};
+use crate::engine::{Conflict, Outcome, Refusal};
 use crate::model::{Finding, Report};
 use crate::server::{service, store};
 

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::engine::capacity::Summary;
-use crate::engine::impact::Impact;
+use crate::engine::{Impact, Summary};
 use crate::model::{Finding, Pool, Report};
 use crate::server::store::PoolVersion;
 

@@ -10,7 +10,7 @@ use utoipa::IntoParams;
 
 use super::extract::{Preconditions, Query, etag, tags};
 use super::{App, Problem};
-use crate::engine::write::{AllowDestroy, ChangeSet, PoolChange, Precondition, Revisions, StackChange};
+use crate::engine::{AllowDestroy, ChangeSet, PoolChange, Precondition, Revisions, StackChange};
 use crate::server::auth::Caller;
 use crate::server::service::{Error, WriteOptions, Written};
 use crate::server::store::Stamp;

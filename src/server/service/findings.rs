@@ -7,8 +7,7 @@ use quick_cache::Weighter;
 
 use super::{ByMemory, Error, Service, offload};
 use crate::CATALOG;
-use crate::engine::impact::Running;
-use crate::engine::write::Snapshot;
+use crate::engine::{Running, Snapshot};
 use crate::model::{Report, Stack};
 use crate::server::store::PoolVersion;
 

@@ -20,7 +20,7 @@ pub use self::permits::{MemoryBudget, Permit};
 pub use self::renders::{File, RenderRequest};
 pub use self::writes::{WriteOptions, Written};
 use crate::engine::render::Unrenderable;
-use crate::engine::write::{Refusal, Snapshot};
+use crate::engine::{Refusal, Snapshot};
 use crate::server::auth::{Caller, Forbidden, Grant, Secret};
 use crate::server::store;
 use crate::server::store::{Head, Store};

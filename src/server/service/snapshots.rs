@@ -7,8 +7,7 @@ use quick_cache::Weighter;
 
 use super::{ByMemory, Error, Permit, Service, check_revision, offload};
 use crate::CATALOG;
-use crate::engine::impact::{Impact, Running};
-use crate::engine::write::{Applied, Snapshot, pending_impact};
+use crate::engine::{Applied, Impact, Running, Snapshot, pending_impact};
 
 /// In stored JSON: the size from which work on a stack waits its permit, and how much is worked on at once.
 const LARGE_STACK_BYTES: usize = 256 << 10;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Error, Service, check_revision, offload};
 use crate::CATALOG;
-use crate::engine::write;
-use crate::engine::write::{Applied, ChangeSet, History, Outcome, Plan, Refusal, Snapshot};
+use crate::engine::write::Plan;
+use crate::engine::{Applied, ChangeSet, History, Outcome, Refusal, Snapshot, write};
 use crate::server::auth::{Caller, Permission};
 use crate::server::store::{Head, Stamp};
 

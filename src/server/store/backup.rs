@@ -11,7 +11,7 @@ use super::pools::NEVER;
 use super::sql::{Sql, Transaction, sql};
 use super::{Error, Store};
 use crate::CATALOG;
-use crate::engine::write::PoolAction;
+use crate::engine::PoolAction;
 use crate::model::Pool;
 
 /// Goes up when an earlier release could no longer restore a backup whole. Every earlier format stays readable.

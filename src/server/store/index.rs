@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::pools::NEVER;
 use super::sql::{Sql, sql};
 use super::{Error, Store, to_word};
-use crate::engine::capacity::Listing;
+use crate::engine::Listing;
 use crate::model::Pool;
 
 /// The statement that lists a pool under what it can be found by.

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::index::containing;
 use super::sql::{Row, sql};
 use super::{Error, Store, Window, to_word};
-use crate::engine::write::{PastImport, PoolAction};
+use crate::engine::{PastImport, PoolAction};
 use crate::model::{Cloud, Pool};
 
 /// The `superseded` of a version that is not.

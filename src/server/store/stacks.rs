@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::sql::{Row, sql};
 use super::{Error, Store, Window};
-use crate::engine::capacity::{Ceiling, Uncounted};
-use crate::engine::impact::Running;
-use crate::engine::write::{Origin, PoolAction, Snapshot};
+use crate::engine::{Ceiling, Origin, PoolAction, Running, Snapshot, Uncounted};
 use crate::model::{Settings, Stack};
 
 /// Where a stack stands now.

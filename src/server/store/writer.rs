@@ -9,7 +9,7 @@ use super::index;
 use super::pools::NEVER;
 use super::sql::{Transaction, sql};
 use super::{Error, Head, Stamp, Store, to_json, to_word};
-use crate::engine::write::{NewVersion, Revision};
+use crate::engine::{NewVersion, Revision};
 
 /// The only writer of one stack, on any replica. Dropping it writes nothing.
 pub struct StackWriter {

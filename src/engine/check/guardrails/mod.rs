@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 pub use self::size::{MAX_NODES, MAX_VCPUS};
 use crate::base::{Pointer, either};
-use crate::engine::capacity::{View, views};
+use crate::engine::{View, views};
 use crate::model::{Check, CheckFn, Context, Example, Fact, Level, Reporter, Rule, State};
 
 pub const RULES: &[&Rule] = &[

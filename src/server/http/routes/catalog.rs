@@ -12,9 +12,7 @@ use crate::base::quoted;
 use crate::model::{
     Argument, Cloud, Effect, Kind, Machine, POOL_SCHEMA, Presence, Rule, Severity, Widget, json_schema,
 };
-use crate::server::http::Problem;
-use crate::server::http::extract::{Nothing, Path, Query};
-use crate::server::http::paging::{Page, Paging};
+use crate::server::http::{Nothing, Page, Paging, Path, Problem, Query};
 
 #[derive(Serialize, ToSchema)]
 pub struct KindSummary {

@@ -6,11 +6,8 @@ use utoipa::IntoParams;
 
 use crate::CATALOG;
 use crate::base::quoted;
-use crate::engine::convert;
-use crate::engine::convert::Conversion;
-use crate::server::http::Problem;
-use crate::server::http::extract::{Body, Query};
-use crate::server::http::openapi::PoolInput;
+use crate::engine::{Conversion, convert};
+use crate::server::http::{Body, PoolInput, Problem, Query};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -4,10 +4,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::server::auth::Permission;
-use crate::server::http::auth::Authenticated;
-use crate::server::http::extract::Query;
-use crate::server::http::paging::{Page, Paging};
-use crate::server::http::{App, Problem};
+use crate::server::http::{App, Authenticated, Page, Paging, Problem, Query};
 use crate::server::store::{Event, EventFilter};
 
 #[derive(Deserialize, IntoParams)]

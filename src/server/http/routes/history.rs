@@ -9,14 +9,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::pools::{PoolPath, checked, put};
 use super::stacks::StackPath;
-use crate::engine::read::whole_number;
-use crate::engine::write::PoolChange;
-use crate::server::http::auth::Authenticated;
-use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query};
-use crate::server::http::paging::{Page, Paging};
-use crate::server::http::views::{PoolImpact, StoredPool};
-use crate::server::http::write::{Write, WriteQuery};
-use crate::server::http::{App, Problem};
+use crate::engine::{PoolChange, whole_number};
+use crate::server::http::{
+    App, Authenticated, Body, Nothing, Page, Paging, Path, PoolImpact, Preconditions, Problem, Query, StoredPool,
+    Write, WriteQuery,
+};
 use crate::server::service::Error;
 use crate::server::store::{PoolVersion, RevisionEntry, Stamp};
 

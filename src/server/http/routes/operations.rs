@@ -7,9 +7,8 @@ use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::server::http::auth::Authenticated;
 use crate::server::http::problem::Details;
-use crate::server::http::{App, Problem};
+use crate::server::http::{App, Authenticated, Problem};
 use crate::server::service::Error;
 
 #[derive(Serialize, ToSchema)]

@@ -8,15 +8,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::stacks::StackPath;
-use crate::engine::write::{PoolAction, PoolChange};
+use crate::engine::{PoolAction, PoolChange};
 use crate::model::{Cloud, Report};
-use crate::server::http::auth::Authenticated;
-use crate::server::http::extract::{Body, Nothing, Path, Preconditions, Query, etag};
-use crate::server::http::openapi::{MergePatch, PoolInput};
-use crate::server::http::paging::{Page, Paging};
-use crate::server::http::views::{StoredPool, WriteImpact};
-use crate::server::http::write::{Write, WriteQuery};
-use crate::server::http::{App, Problem};
+use crate::server::http::{
+    App, Authenticated, Body, MergePatch, Nothing, Page, Paging, Path, PoolInput, Preconditions, Problem, Query,
+    StoredPool, Write, WriteImpact, WriteQuery, etag,
+};
 use crate::server::service::{Error, Written, offload};
 use crate::server::store::{PoolFilter, PoolVersion, RevisionEntry, Stamp};
 

@@ -10,12 +10,10 @@ use utoipa::IntoParams;
 use super::pools::PoolPath;
 use super::stacks::StackPath;
 use crate::CATALOG;
-use crate::engine::check::check_alone;
+use crate::engine::check_alone;
 use crate::engine::render::{Format, Options};
 use crate::model::{Layout, Settings, Stack};
-use crate::server::http::extract::{Body, Path, Preconditions, Query, etag};
-use crate::server::http::openapi::PoolInput;
-use crate::server::http::{App, Code, Problem, empty_advice};
+use crate::server::http::{App, Body, Code, Path, PoolInput, Preconditions, Problem, Query, empty_advice, etag};
 use crate::server::service::{File, RenderRequest};
 
 const REVISION: HeaderName = HeaderName::from_static("poolsmith-revision");

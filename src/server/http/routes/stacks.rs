@@ -9,16 +9,12 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::base::{Document, Pointer, limits, quoted};
-use crate::engine::capacity::Ceiling;
-use crate::engine::write::{PoolChange, StackChange};
+use crate::engine::{Ceiling, PoolChange, StackChange};
 use crate::model::{Finding, Settings};
-use crate::server::http::auth::Authenticated;
-use crate::server::http::extract::{Body, LargeBody, Nothing, Path, Preconditions, Query, etag, typed};
-use crate::server::http::openapi::{MergePatch, PoolInput, SettingsInput};
-use crate::server::http::paging::{Page, Paging};
-use crate::server::http::views::{PoolImpact, WriteImpact};
-use crate::server::http::write::{Write, WriteQuery};
-use crate::server::http::{App, Problem};
+use crate::server::http::{
+    App, Authenticated, Body, LargeBody, MergePatch, Nothing, Page, Paging, Path, PoolImpact, PoolInput, Preconditions,
+    Problem, Query, SettingsInput, Write, WriteImpact, WriteQuery, etag, typed,
+};
 use crate::server::service::Error;
 use crate::server::store::StackRecord;
 

@@ -7,12 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::CATALOG;
 use crate::base::{Document, Pointer, Source, limits};
-use crate::engine::check::{check_alone, exceeds_limits};
-use crate::engine::impact::{Impact, compare_documents};
+use crate::engine::{Impact, check_alone, compare_documents, exceeds_limits};
 use crate::model::Finding;
-use crate::server::http::Problem;
-use crate::server::http::extract::{Body, LargeBody, Nothing, Query, typed};
-use crate::server::http::openapi::PoolInput;
+use crate::server::http::{Body, LargeBody, Nothing, PoolInput, Problem, Query, typed};
 use crate::server::service::offload;
 use crate::terraform::Imported;
 

@@ -6,10 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::server::auth::{Caller, Grant};
-use crate::server::http::auth::Authenticated;
-use crate::server::http::extract::{Body, Nothing, Path, Query};
-use crate::server::http::paging::{Page, Paging};
-use crate::server::http::{App, Problem};
+use crate::server::http::{App, Authenticated, Body, Nothing, Page, Paging, Path, Problem, Query};
 use crate::server::store::Token;
 
 /// Say what the calling token allows
