@@ -49,7 +49,7 @@ function View({ hash }) {
   );
 }
 
-/** @param {{caller: Grant, hash: string}} props */
+/** @param {{caller: Caller, hash: string}} props */
 function TopBar({ caller, hash }) {
   const sections = [
     ["Activity", "#/activity"],

@@ -1,180 +1,59 @@
-// The API's replies, as far as the form reads them. /openapi.json has the whole.
+// The form's own types, and its names for the API's. `npm run types` generates those from the OpenAPI file.
 
-/** Any JSON. A pool can hold anything, so code that walks one checks as it goes. */
-type Json = any;
-type JsonObject = Record<string, Json>;
-type Markup = import("preact").ComponentChildren;
-type Query = Record<string, string | number | boolean | null | undefined>;
-type EventOn<T> = Event & { currentTarget: T };
-type Typed = EventOn<HTMLInputElement>;
+import type * as api from "../../openapi/types.js";
 
-interface JSON {
-  rawJSON(text: string): object;
-  isRawJSON(value: unknown): boolean;
-}
+/** `T` with the properties `K` made optional. */
+type Optional<T, K extends keyof T> = Omit<T, K> & Partial<Pick<T, K>>;
 
-type Role = "reader" | "deployer" | "editor" | "admin";
-type Resource = "nodes" | "vcpus" | "memory_gib" | "gpus";
-type Effect = "none" | "create" | "update" | "cycle" | "rebuild" | "destroy" | "replace";
+declare global {
+  /** Any JSON. A pool can hold anything, so code that walks one checks as it goes. */
+  type Json = any;
+  type JsonObject = Record<string, Json>;
+  type Markup = import("preact").ComponentChildren;
+  type Query = Record<string, string | number | boolean | null | undefined>;
+  type EventOn<T> = Event & { currentTarget: T };
+  type Typed = EventOn<HTMLInputElement>;
 
-interface Grant {
-  id: string;
-  name: string;
-  role: Role;
-  stacks: string[] | null;
-  expires_at: string | null;
-}
+  interface JSON {
+    rawJSON(text: string): object;
+    isRawJSON(value: unknown): boolean;
+  }
 
-interface Token extends Grant {
-  created_at: string;
-  created_by: string;
-}
+  /** The result of checking a draft on the server. */
+  interface Verdict {
+    findings: Finding[];
+    impacts: PoolImpact[];
+    truncated?: boolean;
+  }
 
-interface Field {
-  name: string;
-  label: string;
-  help: string;
-  type: string;
-  presence?: "required" | "optional" | "computed";
-  common?: boolean;
-  secret?: boolean;
-  literal?: boolean;
-  deprecated?: boolean;
-  unit?: string | null;
-  widget?: "multiline" | "base64" | "machine_type" | null;
-  default?: Json;
-  choices?: Json[];
-  keyword?: string | null;
-  arguments?: Field[];
-}
+  type AuditEvent = api.Event;
+  type Caller = api.Caller;
+  type Effect = api.Effect;
+  type Field = api.Field;
+  type FieldLists = api.Fields;
+  type Impact = api.Impact;
+  type Imported = api.Imported;
+  type Kind = api.KindSummary;
+  type KindDetail = api.KindDetail;
+  type Machine = api.MachineType;
+  type NewToken = api.NewToken;
+  type Operation = api.Operation;
+  type Pool = api.Pool;
+  type PoolImpact = api.PoolImpact;
+  type ProblemCode = api.ProblemCode;
+  type Resource = keyof api.Uncounted;
+  type Revision = api.RevisionEntry;
+  type Role = api.Role;
+  type Rule = api.RuleDetail;
+  type Stack = api.StoredStack;
+  type StoredPool = api.StoredPool;
+  type Summary = api.Summary;
+  type Token = api.Token;
 
-interface Kind {
-  kind: string;
-  title: string;
-  summary: string;
-  cloud: string;
-  data_source: boolean;
-  convertible: boolean;
-  live_size: string | null;
-  name_argument: string | null;
-}
-
-interface KindDetail extends Kind {
-  example: JsonObject;
-  arguments: Field[];
-}
-
-interface Machine {
-  name: string;
-  architecture: string | null;
-  vcpus: number | null;
-  memory_gib: number | null;
-  gpus: number | null;
-}
-
-interface Rule {
-  id: string;
-  severity: "error" | "warning";
-  waivable: boolean;
-  reason: string;
-  remedy: string;
-  source: string;
-  kinds: string[];
-}
-
-interface Operation {
-  op: "add" | "replace" | "remove" | "move";
-  path: string;
-  from?: string;
-  value?: Json;
-}
-
-interface Finding {
-  rule?: string;
-  severity: "error" | "warning";
-  pointer: string;
-  message: string;
-  fix?: Operation[];
-  pool?: string;
-  file?: string;
-  line?: number | null;
-}
-
-interface Change {
-  pointer: string;
-  from: Json;
-  to: Json;
-  effect?: Effect;
-  unsure?: boolean;
-  note?: string;
-}
-
-interface Impact {
-  action: "none" | "create" | "update" | "replace" | "destroy" | "forget";
-  nodes_cycled: boolean;
-  destructive: boolean;
-  changes: Change[];
-  findings: Finding[];
-}
-
-interface PoolImpact extends Impact {
-  name: string;
-}
-
-interface Summary {
-  cluster: string | null;
-  machine_types: string[] | null;
-  spot: boolean | null;
-  min_nodes: number | null;
-  max_nodes: number | null;
-  max_vcpus: number | null;
-  max_memory_gib: number | null;
-  max_gpus: number | null;
-}
-
-interface Revision {
-  revision: number;
-  action: "create" | "update" | "delete" | "release";
-  updated_at: string;
-  updated_by: string;
-  message: string | null;
-}
-
-interface StoredPool extends Omit<Revision, "action"> {
-  name: string;
-  kind: string;
-  stack: string;
-  description: string;
-  summary: Summary;
-  findings: Finding[];
-}
-
-interface Stack {
-  name: string;
-  description: string;
-  layout: string;
-  revision: number;
-  applied_revision: number | null;
-  is_protected: boolean;
-  pool_count: number;
-  ceiling: Record<Resource, number> & { uncounted: Record<Resource, number> };
-  guardrails?: JsonObject;
-}
-
-interface AuditEvent {
-  id: number;
-  at: string;
-  actor: string;
-  action: string;
-  stack: string | null;
-  pool: string | null;
-  revision: number | null;
-  message: string | null;
-}
-
-/** What the server makes of a draft. */
-interface Verdict {
-  findings: Finding[];
-  impacts: PoolImpact[];
-  truncated?: boolean;
+  /** The form's own diffs have no effect. */
+  type Change = Optional<api.Change, "effect" | "unsure">;
+  /** The form's own findings have no rule, and only an import's have a file. */
+  type Finding = Optional<api.ImportFinding, "rule" | "file">;
+  /** A failure that does not come from the API has only a `detail`. */
+  type ProblemBody = Pick<api.Problem, "detail"> & Partial<api.Problem>;
 }

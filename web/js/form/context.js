@@ -32,9 +32,10 @@ export const within = (all, at, parts = []) =>
   all.filter(({ pointer }) => isWithin(pointer, at) && !parts.some((part) => isWithin(pointer, part)));
 
 /** @param {Operation} operation */
-function describe({ op, path, from = "", value }) {
-  if (op === "move") return `rename ${spell(from)} to ${spell(path)}`;
-  return op === "remove" ? `remove ${spell(path)}` : `set ${spell(path)} to ${shown(value)}`;
+function describe(operation) {
+  const { op, path } = operation;
+  if (op === "move") return `rename ${spell(operation.from)} to ${spell(path)}`;
+  return op === "remove" ? `remove ${spell(path)}` : `set ${spell(path)} to ${shown(operation.value)}`;
 }
 
 /** @param {{finding: Finding, place?: Markup}} props */

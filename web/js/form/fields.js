@@ -29,8 +29,24 @@ function isNamedBy({ name, label, help }, search) {
 export const isFoundBy = (field, search) =>
   isNamedBy(field, search) || (field.arguments ?? []).some((inner) => isFoundBy(inner, search));
 
+/**
+ * The defaults for a field that the form makes itself.
+ * @type {Omit<Field, "name" | "label">}
+ */
+const BLANK = {
+  help: "",
+  type: "any",
+  presence: "optional",
+  common: false,
+  secret: false,
+  literal: false,
+  deprecated: false,
+  choices: [],
+  arguments: [],
+};
+
 /** @type {(name: string) => Field} */
-const undescribed = (name) => ({ name, label: "Unknown argument", help: "", type: "any", common: true });
+const undescribed = (name) => ({ ...BLANK, name, label: "Unknown argument", common: true });
 
 /** @type {(fields: Field[], value: Json) => Field[]} */
 const withUnknown = (fields, value) => [
@@ -80,13 +96,14 @@ export function Fields({ fields, value, at, search = "" }) {
 /** @type {(field: Field) => Field[]} */
 const dynamicFields = (field) => [
   {
+    ...BLANK,
     name: "for_each",
     label: "For each",
     help: "One block is made for each element.",
-    type: "any",
     presence: "required",
   },
   {
+    ...BLANK,
     name: "iterator",
     label: "Iterator",
     help: "What expressions call the element.",

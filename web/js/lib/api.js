@@ -9,7 +9,7 @@ export const credential = new Shared({ token: "", isRefused: false });
 export class Problem extends Error {
   /**
    * @param {number} status 0 if the server did not answer.
-   * @param {{detail: string, code?: string, findings?: Finding[], findings_truncated?: boolean, impact?: {pools: PoolImpact[]}}} body
+   * @param {ProblemBody} body
    */
   constructor(status, body) {
     super(body.detail);

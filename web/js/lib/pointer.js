@@ -43,9 +43,12 @@ export const set = (document, pointer, value) =>
 
 /** @type {(document: Json, patch: Operation[]) => Json} */
 export const applyPatch = (document, patch) =>
-  patch.reduce((before, { op, path, from = "", value }) => {
-    if (op === "move") return write(set(before, from, undefined), steps(path), get(before, from), true);
-    return op === "add" ? write(before, steps(path), value, true) : set(before, path, value);
+  patch.reduce((before, operation) => {
+    const { op, path } = operation;
+    if (op === "remove") return set(before, path, undefined);
+    if (op === "move")
+      return write(set(before, operation.from, undefined), steps(path), get(before, operation.from), true);
+    return op === "add" ? write(before, steps(path), operation.value, true) : set(before, path, operation.value);
   }, document);
 
 /**

@@ -8,13 +8,13 @@ const STORED = "poolsmith.token";
 /** @type {Role[]} */
 export const ROLES = ["reader", "deployer", "editor", "admin"];
 
-export const me = new Shared(/** @type {Grant | null} */ (null));
+export const me = new Shared(/** @type {Caller | null} */ (null));
 
 /** Filled in by signing in. */
 export const catalogue = {
   /** @type {Kind[]} */ kinds: [],
   /** @type {Rule[]} */ rules: [],
-  /** @type {{pool: Field[], settings: Field[]}} */ fields: { pool: [], settings: [] },
+  /** @type {FieldLists} */ fields: { pool: [], settings: [] },
 };
 
 /** @type {(name: string) => Kind | undefined} */

@@ -1,6 +1,6 @@
 // How large a stack can get, and how large it may.
 
-import { toNumber } from "../lib/json.js";
+import { child, toNumber } from "../lib/json.js";
 import { html } from "../lib/preact.js";
 import { catalogue } from "../lib/session.js";
 import { counted, figure, listed, shown } from "../lib/words.js";
@@ -23,7 +23,7 @@ export const seriesOf = (index) => (index < COLOURS ? `series-${index}` : "serie
 /** @param {{stack: Stack, pools: StoredPool[], resource: {key: Resource, label: string}}} props */
 function Gauge({ stack: { ceiling, guardrails }, pools, resource: { key, label } }) {
   const total = toNumber(ceiling[key]);
-  const bound = guardrails?.[`max_${key}`];
+  const bound = child(guardrails, `max_${key}`);
   const limit = bound == null ? null : toNumber(bound);
   const isPartial = ceiling.uncounted[key] > 0;
   /** @type {(amount: number) => string} */
@@ -60,9 +60,9 @@ export function Ceiling({ stack, pools }) {
 /** @param {{stack?: Stack | null}} props */
 export function Guardrails({ stack }) {
   const described = catalogue.fields.settings.find(({ name }) => name === "guardrails")?.arguments ?? [];
-  const bounds = described.filter(({ name }) => stack?.guardrails?.[name] != null);
+  const bounds = described.filter(({ name }) => child(stack?.guardrails, name) != null);
   if (bounds.length === 0) return null;
   return html`<${Card} title="Guardrails">
-    <dl class="facts">${bounds.map(({ name, label }) => html`<dt>${label}</dt><dd>${shown(stack?.guardrails?.[name])}</dd>`)}</dl>
+    <dl class="facts">${bounds.map(({ name, label }) => html`<dt>${label}</dt><dd>${shown(child(stack?.guardrails, name))}</dd>`)}</dl>
   <//>`;
 }

@@ -7,7 +7,7 @@ import { Badge, Icon } from "./basics.js";
 /** @param {{stack: Stack}} props */
 export function StackBadges({ stack: { revision, applied_revision: applied, is_protected } }) {
   const [tone, text] =
-    applied === null
+    applied == null
       ? ["", "No apply reported"]
       : applied < revision
         ? ["warning", "Saved, not applied"]

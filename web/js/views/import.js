@@ -18,8 +18,6 @@ import { announce } from "../parts/overlays.js";
 import { StackChoice, usualStack } from "../parts/pools.js";
 import { REHEARSAL, verdictOf, writeWithCare } from "../parts/writes.js";
 
-/** @typedef {{pools: JsonObject[], findings: Finding[], variables: JsonObject, providers: JsonObject, layout: string | null}} Imported */
-
 /** The file last read, so that Back from the form finds its preview again. */
 let lastRead = /** @type {{file: string, imported: Imported} | null} */ (null);
 
@@ -128,7 +126,7 @@ function Preview({ file, imported, stack, onStack }) {
     announce(`Imported ${counted(chosen.length, "pool")}.`);
   };
 
-  /** @param {JsonObject} pool */
+  /** @param {Pool} pool */
   const item = (pool) => {
     const findings = allFindingsOf(pool).map((finding) => ({ ...finding, pool: undefined }));
     const impact = trial.data?.impacts.find(({ name }) => name === pool.name);

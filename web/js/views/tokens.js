@@ -18,7 +18,7 @@ const POWERS = {
 
 /** @param {{onMade: () => void}} props */
 function NewToken({ onMade }) {
-  const [made, setMade] = useState(/** @type {{name: string, token: string} | null} */ (null));
+  const [made, setMade] = useState(/** @type {NewToken | null} */ (null));
   const action = useAction();
   // No token may outlive the one that makes it.
   const ownEnd = me.value?.expires_at ? Date.parse(me.value.expires_at) : Infinity;

@@ -1,0 +1,348 @@
+// Generated from openapi.json by `npm run types`. Do not edit.
+
+export type UsedSchema =
+  | Caller
+  | Event
+  | Fields
+  | Imported
+  | KindDetail
+  | MachineType
+  | NewToken
+  | Problem
+  | RevisionEntry
+  | RuleDetail
+  | StoredPool
+  | StoredStack
+  | Token;
+export type Caller = Grant & {
+  id: string;
+};
+export type Role = "reader" | "deployer" | "editor" | "admin";
+export type Effect = "none" | "create" | "update" | "cycle" | "rebuild" | "destroy" | "replace";
+export type Presence = "required" | "optional" | "computed" | "output";
+export type Widget = "multiline" | "base64" | "machine_type";
+export type ImportFinding = Finding & {
+  file: string;
+  line?: number | null;
+};
+export type Operation =
+  | {
+      op: "add";
+      path: Pointer;
+      value: any;
+    }
+  | {
+      op: "replace";
+      path: Pointer;
+      value: any;
+    }
+  | {
+      op: "remove";
+      path: Pointer;
+    }
+  | {
+      from: Pointer;
+      op: "move";
+      path: Pointer;
+    };
+export type Pointer = string;
+export type Severity = "error" | "warning";
+export type Layout = "root" | "module" | "fragment";
+export type IgnoreChanges = string[] | AllArguments;
+export type AllArguments = "all";
+export type KindDetail = KindSummary & {
+  arguments: Field[];
+  example: any;
+  outputs: Field[];
+  schema: any;
+};
+export type Cloud = "aws" | "google" | "azure" | "tencent";
+export type MachineType = Machine & {
+  name: string;
+};
+export type Architecture = "x86_64" | "arm64";
+export type NewToken = Token & {
+  token: string;
+};
+export type Token = Grant & {
+  created_at: string;
+  created_by: string;
+  id: string;
+};
+export type ProblemCode =
+  | "bad-request"
+  | "unauthenticated"
+  | "forbidden"
+  | "not-found"
+  | "method-not-allowed"
+  | "timeout"
+  | "destroy-not-allowed"
+  | "pool-exists"
+  | "pool-in-use"
+  | "stack-has-pools"
+  | "release-not-applied"
+  | "stack-empty"
+  | "stale"
+  | "too-large"
+  | "invalid-request"
+  | "rules-broken"
+  | "unrenderable"
+  | "rate-limited"
+  | "internal"
+  | "busy"
+  | "database-unavailable";
+export type WriteImpact = Impact & {
+  pools: PoolImpact[];
+};
+export type Action = "none" | "create" | "update" | "replace" | "destroy" | "forget";
+export type PoolImpact = Impact & {
+  name: string;
+};
+export type PoolAction = "create" | "update" | "delete" | "release";
+export type StoredPool = Pool & {
+  created_at: string;
+  findings: Finding[];
+  findings_truncated: boolean;
+  impact?: WriteImpact | null;
+  message?: string | null;
+  revision: number;
+  stack: string;
+  summary: Summary;
+  updated_at: string;
+  updated_by: string;
+};
+export type StoredStack = Settings & {
+  applied_revision?: number | null;
+  ceiling: Ceiling;
+  created_at: string;
+  findings?: Finding[] | null;
+  findings_truncated?: boolean | null;
+  impact?: WriteImpact | null;
+  is_protected: boolean;
+  name: string;
+  pool_count: number;
+  revision: number;
+  updated_at: string;
+  updated_by: string;
+};
+
+export interface Grant {
+  expires_at?: string | null;
+  name: string;
+  role: Role;
+  /**
+   * @minItems 1
+   * @maxItems 500
+   */
+  stacks?: string[] | null;
+  [k: string]: any;
+}
+export interface Event {
+  action: string;
+  actor: string;
+  at: string;
+  id: number;
+  message?: string | null;
+  pool?: string | null;
+  revision?: number | null;
+  stack?: string | null;
+  token_id: string;
+}
+export interface Fields {
+  pool: Field[];
+  settings: Field[];
+}
+export interface Field {
+  arguments: Field[];
+  choices: any[];
+  common: boolean;
+  default?: any;
+  deprecated: boolean;
+  edit?: Effect | null;
+  help: string;
+  keyword?: string | null;
+  label: string;
+  literal: boolean;
+  name: string;
+  presence: Presence;
+  secret: boolean;
+  type: string;
+  unit?: string | null;
+  widget?: Widget | null;
+}
+export interface Imported {
+  findings: ImportFinding[];
+  findings_truncated: boolean;
+  layout?: Layout | null;
+  pools: Pool[];
+  providers: {
+    [k: string]: ProviderSettings;
+  };
+  variables: {
+    [k: string]: Variable;
+  };
+}
+export interface Finding {
+  fix?: Operation[];
+  message: string;
+  pointer: Pointer;
+  pool?: string | null;
+  rule: string;
+  severity: Severity;
+}
+export interface Pool {
+  autoscaler_owns_size?: boolean;
+  description?: string;
+  kind: string;
+  name: string;
+  spec: {
+    [k: string]: any;
+  };
+  terraform?: Terraform;
+  waive?: string[];
+}
+export interface Terraform {
+  count?: any;
+  depends_on?: string[];
+  for_each?: any;
+  import_id?: any;
+  lifecycle?: Lifecycle;
+  moved_from?: string[];
+  provider?: string | null;
+}
+export interface Lifecycle {
+  create_before_destroy?: boolean | null;
+  ignore_changes?: IgnoreChanges | null;
+  postcondition?: Condition[];
+  precondition?: Condition[];
+  prevent_destroy?: boolean | null;
+  replace_triggered_by?: string[];
+}
+export interface Condition {
+  condition?: any;
+  error_message?: any;
+}
+export interface ProviderSettings {
+  aliases?: {
+    [k: string]: any;
+  };
+  config?: any;
+  version?: string | null;
+}
+export interface Variable {
+  default?: any;
+  description?: string | null;
+  sensitive?: boolean | null;
+  type?: string | null;
+}
+export interface KindSummary {
+  cloud: Cloud;
+  convertible: boolean;
+  data_source: boolean;
+  import_id?: string | null;
+  kind: string;
+  live_size?: string | null;
+  name: string;
+  name_argument?: string | null;
+  provider: string;
+  summary: string;
+  title: string;
+}
+export interface Machine {
+  architecture?: Architecture | null;
+  gpus?: number | null;
+  memory_gib?: number | null;
+  vcpus?: number | null;
+}
+export interface Problem {
+  allow_destroy?: string[] | null;
+  code: ProblemCode;
+  detail: string;
+  findings?: Finding[] | null;
+  findings_truncated?: boolean | null;
+  impact?: WriteImpact | null;
+  status: number;
+  title: string;
+  type: string;
+}
+export interface Impact {
+  action: Action;
+  changes: Change[];
+  destructive: boolean;
+  findings: Finding[];
+  nodes_cycled: boolean;
+}
+export interface Change {
+  effect: Effect;
+  from: any;
+  note?: string | null;
+  pointer: Pointer;
+  to: any;
+  unsure: boolean;
+}
+export interface RevisionEntry {
+  action: PoolAction;
+  message?: string | null;
+  revision: number;
+  updated_at: string;
+  updated_by: string;
+}
+export interface RuleDetail {
+  id: string;
+  kinds: string[];
+  reason: string;
+  remedy: string;
+  severity: Severity;
+  source: string;
+  waivable: boolean;
+}
+export interface Summary {
+  architecture: Architecture | null;
+  cloud: Cloud;
+  cluster: string | null;
+  machine_types: string[] | null;
+  max_gpus: number | null;
+  max_memory_gib: number | null;
+  max_nodes: number | null;
+  max_vcpus: number | null;
+  min_nodes: number | null;
+  spot: boolean | null;
+}
+export interface Settings {
+  description?: string;
+  guardrails?: Guardrails;
+  layout?: Layout;
+  outputs?: boolean | null;
+  protected?: boolean | null;
+  providers?: {
+    [k: string]: ProviderSettings;
+  };
+  variables?: {
+    [k: string]: Variable;
+  };
+}
+export interface Guardrails {
+  allow_adopt?: boolean | null;
+  allow_public_ip?: boolean | null;
+  allow_spot?: boolean | null;
+  machine_types?: string[] | null;
+  max_nodes?: number | null;
+  max_pool_nodes?: number | null;
+  max_vcpus?: number | null;
+  references?: string[] | null;
+  required_labels?: string[];
+  required_tags?: string[];
+}
+export interface Ceiling {
+  gpus: number;
+  memory_gib: number;
+  nodes: number;
+  uncounted: Uncounted;
+  vcpus: number;
+}
+export interface Uncounted {
+  gpus: number;
+  memory_gib: number;
+  nodes: number;
+  vcpus: number;
+}
