@@ -71,7 +71,7 @@ export function useDraft(source) {
     try {
       return await (stored && !isEdited ? send({}) : writeWithCare(source.stack, send, duplicate));
     } catch (error) {
-      if (!isProblem(error, 412) || !source.stored) throw error;
+      if (!isProblem(error, "stale") || !source.stored) throw error;
     }
     const theirs = await source.read().catch(orMissing);
     const current = theirs ? editable(theirs, source.fields) : base;

@@ -87,7 +87,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
     try {
       if (isReadable() && (await onSave?.(message))) setMessage("");
     } catch (error) {
-      const first = isProblem(error, 422) && error.body.findings?.find(isOwn);
+      const first = isProblem(error, "rules-broken") && error.body.findings?.find(isOwn);
       if (first && view === "form") reveal(first.pointer);
       throw new Error(`Not saved, and your edits are still here. ${reason(error)}`, { cause: error });
     }

@@ -13,25 +13,26 @@ export class Problem extends Error {
    */
   constructor(status, body) {
     super(body.detail);
-    this.status = status;
     this.body = body;
-    this.willPass = [0, 401, 429, 502, 503, 504].includes(status);
+    // By status, as a proxy or a network failure gives no code.
+    this.isTemporary = [0, 401, 429, 502, 503, 504].includes(status);
   }
 }
 
 /**
  * @param {unknown} error
- * @param {number[]} statuses
+ * @param {ProblemCode[]} codes
  * @returns {error is Problem}
  */
-export const isProblem = (error, ...statuses) => error instanceof Problem && statuses.includes(error.status);
+export const isProblem = (error, ...codes) =>
+  error instanceof Problem && codes.some((code) => code === error.body.code);
 
 /**
  * For `catch`, where it is no fault that the thing does not exist.
  * @param {unknown} error
  */
 export function orMissing(error) {
-  if (isProblem(error, 404)) return null;
+  if (isProblem(error, "not-found")) return null;
   throw error;
 }
 

@@ -57,7 +57,7 @@ export function useLoad(load, inputs, pause = 0) {
         (error) => {
           if (!isWanted) return;
           setResult(({ data }) => ({ data, error, key }));
-          if (error?.willPass) timer = setTimeout(attempt, RETRY_MS);
+          if (error?.isTemporary) timer = setTimeout(attempt, RETRY_MS);
         },
       );
     let timer = setTimeout(attempt, result.key ? pause : 0);

@@ -78,7 +78,7 @@ export function Terraform({ stack, render, inputs, advice }) {
     </div>
     ${
       error
-        ? html`<p class="placeholder">${isProblem(error, 422) && "There is no file until this is mended. "}${reason(error)}</p>`
+        ? html`<p class="placeholder">${isProblem(error, "rules-broken", "unrenderable") && "There is no file until this is mended. "}${reason(error)}</p>`
         : html`<pre class="code" tabindex="0" role="group" aria-label="Rendered file" aria-busy=${!isFresh}>${code}</pre>`
     }
     ${curl && html`<div class="command"><code>${curl}</code><${CopyButton} text=${curl} label="Copy the curl line" /></div>`}

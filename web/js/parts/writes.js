@@ -22,7 +22,7 @@ const impactsOf = (reply) => reply.impact?.pools ?? reply.pools ?? [];
  */
 export async function verdictOf(reply) {
   const body = await reply.catch((error) => {
-    if (isProblem(error, 422) && error.body.findings) return error.body;
+    if (isProblem(error, "rules-broken")) return error.body;
     throw error;
   });
   return { findings: body.findings ?? [], impacts: impactsOf(body), truncated: body.findings_truncated };
@@ -38,7 +38,7 @@ async function isAllowedAlready(stack, send) {
     await send({ dry_run: true });
     return true;
   } catch (error) {
-    if (isProblem(error, 409) && error.body.code === "destroy-not-allowed") return false;
+    if (isProblem(error, "destroy-not-allowed")) return false;
     throw error;
   }
 }
@@ -80,7 +80,7 @@ const allowance = (names) => names.join(",").replace(/^(true|false)$/, "$1,$1");
  * @param {unknown} error
  */
 function explainStale(error) {
-  if (!isProblem(error, 412)) throw error;
+  if (!isProblem(error, "stale")) throw error;
   throw new Error("Someone else changed this pool meanwhile. Reload the page to see what they did.", { cause: error });
 }
 

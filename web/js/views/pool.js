@@ -42,7 +42,7 @@ async function check(stack, pool, isNew) {
   if (!may("editor") || !stack) return alone();
   const request = { body: pool, query: REHEARSAL, headers: isNew ? onlyAt(null) : {} };
   return verdictOf(call("PUT", poolPath(stack, pool.name), request)).catch((error) => {
-    if (isProblem(error, 412)) return alone(`The stack ${stack} has a pool named ${pool.name} already.`);
+    if (isProblem(error, "stale")) return alone(`The stack ${stack} has a pool named ${pool.name} already.`);
     throw error;
   });
 }
@@ -118,7 +118,7 @@ function PoolForm({ kind, stored, start, losses, isCopy, ...props }) {
       if (!isUsable(nameOf(pool))) throw new Error("A pool needs a name.");
       return call("PUT", poolPath(stack, nameOf(pool)), { body: pool, query, headers: onlyAt(revision) }).catch(
         (error) => {
-          throw !stored && isProblem(error, 412) ? new Error("The stack has a pool of that name already.") : error;
+          throw !stored && isProblem(error, "stale") ? new Error("The stack has a pool of that name already.") : error;
         },
       );
     },
