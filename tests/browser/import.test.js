@@ -56,7 +56,7 @@ scenario("a dropped file is previewed, and stored with its settings on request",
 
 scenario("a pool with errors opens in the form", async (tab) => {
   await drop(tab, pool("broken", 7));
-  await tab.button("Mend in the form").first().click();
+  await tab.button("Fix in the form").first().click();
   assert.equal(await tab.input("/name").inputValue(), "broken");
   assert.equal(await tab.input("/spec/scaling_config/min_size").inputValue(), "7");
 });
@@ -66,12 +66,12 @@ scenario("a file that cannot be read says so", async (tab) => {
   await tab.sees("pools.tf cannot be imported");
 });
 
-scenario("a pool that is stored already is mended as an edit, and Back finds the preview", async (tab, page) => {
-  const path = await server.seed("mended", { name: "broken" });
+scenario("a pool that is stored already is fixed as an edit, and Back finds the preview", async (tab, page) => {
+  const path = await server.seed("fixed", { name: "broken" });
   await drop(tab, pool("broken", 7).replace(/.*aws\.west\n/, ""));
-  await tab.label("Stack").fill("mended");
+  await tab.label("Stack").fill("fixed");
   await tab.sees("Overwrites the stored pool");
-  await tab.button("Mend in the form").click();
+  await tab.button("Fix in the form").click();
   await tab.input("/spec/scaling_config/min_size").fill("2");
   await tab.button("Save").click();
   await tab.save("Save and destroy");
@@ -79,7 +79,7 @@ scenario("a pool that is stored already is mended as an edit, and Back finds the
 
   await page.goBack();
   await tab.region("1 pool in pools.tf").waitFor();
-  assert.equal(await tab.label("Stack").inputValue(), "mended");
+  assert.equal(await tab.label("Stack").inputValue(), "fixed");
   await tab.visit(path);
   assert.equal(await tab.input("/spec/scaling_config/min_size").inputValue(), "2");
 });

@@ -38,14 +38,14 @@ const ROUTES = [
 
 /** @param {{hash: string}} props */
 function View({ hash }) {
-  // Chosen once, so that signing in again with a lesser role throws no draft away.
+  // Chosen once, so that signing in again with a lower role does not discard a draft.
   const chosen = useRef(/** @type {Markup} */ (null));
   const [pattern, view, role = "reader"] = ROUTES.find(([pattern]) => match(pattern, hash)) ?? [];
   if (pattern === undefined) return html`<${Heading} title="There is no such page" trail=${[]} />`;
   if (may(role)) chosen.current ??= html`<${view} ...${match(pattern, hash)} />`;
   return (
     chosen.current ??
-    html`<${Heading} title="Not for your role" trail=${[]} about="This page needs the ${role} role." />`
+    html`<${Heading} title="Your role does not allow this" trail=${[]} about="This page needs the ${role} role." />`
   );
 }
 
@@ -65,7 +65,7 @@ function TopBar({ caller, hash }) {
     </nav>
     <div class="account">
       <span class="who">${caller.name}</span><${Badge}>${caller.role}<//>
-      <button class="small" onClick=${leave}>Sign out</button>
+      <button class="small" onClick=${confirmSignOut}>Sign out</button>
     </div>
   </header>`;
 }
@@ -85,7 +85,7 @@ function arrive(token) {
   );
 }
 
-function leave() {
+function confirmSignOut() {
   if (!mayLeave()) return;
   arrival.set({});
   signOut();
@@ -113,7 +113,7 @@ function App() {
       html`<${Modal} title="Sign in again">
       <p>Your token has expired or was revoked. Whatever you typed is still here.</p>
       <${SignInForm} />
-      <button onClick=${leave}>Sign out</button>
+      <button onClick=${confirmSignOut}>Sign out</button>
     <//>`
     }`;
 }

@@ -28,7 +28,7 @@ export async function launch() {
   return window;
 }
 
-/** Spares a rebuild after each edit in web/. The policy is still the server's. */
+/** Avoids a rebuild after each edit in web/. The content security policy is still the server's. */
 async function serveFromDisk(page, server) {
   const headers = { "Content-Security-Policy": (await fetch(server.url)).headers.get("Content-Security-Policy") };
   const fileOf = (url) => join(ROOT, "web", new URL(url).pathname.replace(/^\/$/, "index.html"));

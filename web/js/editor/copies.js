@@ -1,4 +1,4 @@
-// Drafts that start from another pool: a duplicate, its like in another cloud, or an imported one.
+// Drafts that start from another pool: a duplicate, a conversion to another cloud, or an imported one.
 
 import { call, poolPath, read } from "../lib/api.js";
 import { get, set } from "../lib/pointer.js";
@@ -13,7 +13,7 @@ import { editable } from "./draft.js";
 
 /** @typedef {{start: JsonObject, losses?: Finding[]}} Beginning */
 
-/** A draft on its way to the next view. After a reload, the stored pool of that name stands in. */
+/** A draft on its way to the next view. After a reload, the stored pool of that name is shown instead. */
 let carried = /** @type {{link: string, beginning: Beginning} | null} */ (null);
 
 /**

@@ -1,4 +1,4 @@
-// A stored document while it is being edited: its live verdict, and saving it without losing anyone's work.
+// A stored document while it is being edited: checking it as it changes, and saving it without overwriting others' edits.
 
 import { credential, isProblem, orMissing } from "../lib/api.js";
 import { diff, merge } from "../lib/diff.js";
@@ -8,10 +8,10 @@ import { TYPING_PAUSE_MS, useLoad, useShared } from "../lib/state.js";
 import { When } from "../parts/basics.js";
 import { Changes } from "../parts/impact.js";
 import { announce, ask, Choices } from "../parts/overlays.js";
-import { writeWithCare } from "../parts/writes.js";
+import { writeWithConfirmation } from "../parts/writes.js";
 
 /**
- * The part of a reply that can be edited, less the fields that say nothing.
+ * The part of a reply that can be edited, without the fields that are empty.
  * @type {(reply: JsonObject, fields: Field[]) => JsonObject}
  */
 export function editable(reply, fields) {
@@ -36,7 +36,7 @@ const askAboutConflict = (theirs, changes) =>
         <${Changes} changes=${changes} />
         <p>You can put your edits on top of theirs, look at the result, and save again. Where you both changed a value, yours is kept.</p>`
       }
-      ${!theirs && html`<p>Your edits are still here, and saving them again makes it anew.</p>`}
+      ${!theirs && html`<p>Your edits are still here, and saving them creates it again.</p>`}
       <${Choices} close=${close}>
         ${theirs && html`<button onClick=${() => close("discard")}>Discard my edits</button>`}
         <button class="primary" onClick=${() => close("merge")}>${theirs ? "Merge my edits" : "Keep my edits"}</button>
@@ -69,13 +69,13 @@ export function useDraft(source) {
     /** @param {Query} query */
     const send = (query) => source.write(value, revision, { ...query, message });
     try {
-      return await (stored && !isEdited ? send({}) : writeWithCare(source.stack, send, duplicate));
+      return await (stored && !isEdited ? send({}) : writeWithConfirmation(source.stack, send, duplicate));
     } catch (error) {
       if (!isProblem(error, "stale") || !source.stored) throw error;
     }
     const theirs = await source.read().catch(orMissing);
     const current = theirs ? editable(theirs, source.fields) : base;
-    // A stack's revision also moves with its pools, which is no conflict for its settings.
+    // A write to any pool also raises the stack's revision. That is not a conflict if the settings are unchanged.
     if (theirs && theirs.revision !== revision && equal(base, current))
       return saveAt(theirs.revision, message, duplicate);
     const answer = await askAboutConflict(theirs, diff(base, current));
@@ -92,7 +92,7 @@ export function useDraft(source) {
     if (!reply) return null;
     announce(reply.revision === stored?.revision ? "Nothing changed." : `Saved as revision ${reply.revision}.`);
     setStored(reply);
-    // The server's normal form, with whatever was typed while it answered.
+    // Take the server's normalised document, and keep whatever was typed during the request.
     setValue((latest) => merge(value, latest, editable(reply, source.fields)));
     return reply;
   };

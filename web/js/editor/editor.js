@@ -22,7 +22,7 @@ function Summary({ own, others, truncated, onPick }) {
   return html`<${Card} title="Findings">
     <ul class="findings">${own.map((finding) => html`<${Repairable} finding=${finding} place=${place(finding)} />`)}</ul>
     <${Notes} findings=${others} />
-    ${truncated && html`<p class="help">There are more. Mend these to see them.</p>`}
+    ${truncated && html`<p class="help">There are more findings. Fix these to see the rest.</p>`}
   <//>`;
 }
 
@@ -74,7 +74,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
     remedies,
   };
 
-  /** Text that could not be read is only in its input, so nothing may hide that input. */
+  /** Text that does not parse exists only in its input, so that input must stay on the page. */
   const isReadable = () => form.current?.reportValidity();
   /** @param {string} pointer */
   const reveal = (pointer) => {
@@ -136,7 +136,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
         onSave
           ? html`<${Input} label="Revision message" placeholder="Message (optional)" maxlength="2000" value=${message} onChange=${setMessage} />
             <button class="primary" aria-disabled=${saving.isBusy}>${draft.stored ? "Save" : "Create"}</button>`
-          : html`<span class="help">Your role cannot save here.</span>`
+          : html`<span class="help">Your role does not allow saving this.</span>`
       }
     </form>
   <//>`;

@@ -44,7 +44,7 @@ function Row({ lead, onRemove, ...place }) {
 /** @param {Place} props */
 function ListRows({ field, value, at, search }) {
   const { edit } = useForm();
-  // A row remembers things, which must not pass to its neighbour when it goes.
+  // A row has state of its own, which must not pass to the next row when it is removed.
   const [removals, setRemovals] = useState(0);
   /** @param {number} index */
   const remove = (index) => {

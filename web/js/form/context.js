@@ -22,7 +22,7 @@ export const useForm = () => useContext(FormContext);
 export const idOf = (pointer, part = "field") => `${part}:${encodeURIComponent(pointer)}`;
 
 /**
- * Those at or beneath a place, but for those that one of its `parts` shows.
+ * The items at or beneath a pointer, except those that one of its `parts` shows.
  * @template {{pointer: string}} T
  * @param {T[]} all
  * @param {string} at
@@ -62,7 +62,7 @@ export function FindingsAt({ at, parts }) {
 }
 
 /**
- * Once the page has caught up, moves to the field that is nearest to a place.
+ * After the next render, focuses the field that is nearest to a pointer.
  * @param {string} pointer
  */
 export function focusField(pointer) {
@@ -77,7 +77,7 @@ export function focusField(pointer) {
 }
 
 /**
- * For a button that goes away when pressed. Only the keyboard needs a new place; under a mouse the page would jump.
+ * Moves the focus from a button that disappears when pressed. Only for the keyboard: with a mouse the page would jump.
  * @param {string} pointer
  */
 export function keepFocus(pointer) {

@@ -48,7 +48,7 @@ function Text({ text, isLong, onText, attributes }) {
 /** @param {Props} props */
 function Plain({ field, value, onChange, attributes }) {
   const isNumber = field.type === "number";
-  // What is not a number yet stays text, for the server to explain.
+  // Input that is not a number is sent as text, so that the server reports the error.
   /** @param {string} text */
   const onText = (text) =>
     onChange(isNumber && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? parse(text) : text || undefined);

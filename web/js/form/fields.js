@@ -1,4 +1,4 @@
-// A form for any described document. A value that does not fit its description is edited as JSON, never dropped.
+// A form for any document that has a schema. A value that does not fit the schema is edited as JSON, never dropped.
 
 import { child, isExpression, isObject, keysOf } from "../lib/json.js";
 import { join, spell } from "../lib/pointer.js";
@@ -46,18 +46,18 @@ const BLANK = {
 };
 
 /** @type {(name: string) => Field} */
-const undescribed = (name) => ({ ...BLANK, name, label: "Unknown argument", common: true });
+const unknownField = (name) => ({ ...BLANK, name, label: "Unknown argument", common: true });
 
 /** @type {(fields: Field[], value: Json) => Field[]} */
 const withUnknown = (fields, value) => [
   ...fields,
   ...keysOf(value)
     .filter((key) => !fields.some(({ name }) => name === key))
-    .map(undescribed),
+    .map(unknownField),
 ];
 
 /**
- * Some fields of an object. Those that are common, set or found fault with come first, and the rest fold away.
+ * Some fields of an object. Those that are common, are set or have a finding come first, and the rest are collapsed.
  * @param {{fields: Field[], value: Json, at: string, search?: string}} props
  */
 export function Fields({ fields, value, at, search = "" }) {
@@ -78,7 +78,7 @@ export function Fields({ fields, value, at, search = "" }) {
   if (pinned.size === 0) for (const { name } of fields) pinned.add(name);
   const folded = fields.filter(({ name }) => !pinned.has(name));
   /**
-   * Text that could not be read is only in its input, which folding would throw away.
+   * Text that does not parse exists only in its input, which folding would discard.
    * @param {EventOn<HTMLButtonElement>} event
    */
   const toggle = ({ currentTarget: { form } }) => setOpen(!isOpen || !form?.reportValidity());
@@ -123,8 +123,8 @@ const isDynamic = (value) => isObject(child(value, "$dynamic")) && keysOf(value)
  */
 export function BlockBody({ field, value, at, search }) {
   const [inside, content] = isDynamic(value) ? [join(at, "$dynamic"), value.$dynamic] : [at, value];
-  const described = (field.arguments ?? []).map((inner) => (field.literal ? { ...inner, literal: true } : inner));
-  const fields = withUnknown(isDynamic(value) ? dynamicFields(field) : described, content);
+  const known = (field.arguments ?? []).map((inner) => (field.literal ? { ...inner, literal: true } : inner));
+  const fields = withUnknown(isDynamic(value) ? dynamicFields(field) : known, content);
   return html`<${FindingsAt} at=${at} parts=${fields.map(({ name }) => join(inside, name))} />
     <${Fields} key=${inside} fields=${fields} value=${content} at=${inside} search=${search} />`;
 }

@@ -1,4 +1,4 @@
-// What stands around an input: its name, its marks and its small buttons.
+// What surrounds an input: its label, its impact marks and its small buttons.
 
 import { isExpression } from "../lib/json.js";
 import { spell } from "../lib/pointer.js";
@@ -21,7 +21,7 @@ export const Name = ({ field }) => html`<span class="label">${field.label}</span
   ${field.deprecated && html`${" "}<${Badge} tone="warning">deprecated<//>`}`;
 
 /**
- * How a place is marked for what its edit does.
+ * The mark that shows what editing this field does to the pool.
  * @param {string} at
  * @param {string[]} [parts] Places beneath it that carry their own mark.
  */

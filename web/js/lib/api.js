@@ -28,7 +28,7 @@ export const isProblem = (error, ...codes) =>
   error instanceof Problem && codes.some((code) => code === error.body.code);
 
 /**
- * For `catch`, where it is no fault that the thing does not exist.
+ * For `catch`: turns `not-found` into null.
  * @param {unknown} error
  */
 export function orMissing(error) {
@@ -61,7 +61,7 @@ export function onlyAt(revision) {
 
 /** @type {(method: string, path: string, options?: Options) => Promise<{text: string, headers: Headers}>} */
 async function send(method, path, { query, body, headers, token: offered } = {}) {
-  // Views keep trying until someone signs in again, which need not trouble the server.
+  // Views retry until someone signs in again. Those retries need not reach the server.
   if (!offered && credential.value.isRefused) throw new Problem(401, { detail: "Sign in again." });
   const token = offered ?? credential.value.token;
   const isFile = body instanceof Blob;

@@ -39,7 +39,7 @@ export function useLeaveGuard(isUnsaved) {
 const visit = (hash) => place.set({ hash, visit: place.value.visit + 1 });
 
 /**
- * Goes without asking, for when the edits have been dealt with.
+ * Navigates without asking about unsaved edits.
  * @type {(hash: string, how?: {replace?: boolean}) => void}
  */
 export function go(hash, { replace = false } = {}) {
@@ -49,7 +49,7 @@ export function go(hash, { replace = false } = {}) {
 }
 
 /**
- * Notes a view's state in the address, without starting the view anew.
+ * Notes a view's state in the address, without remounting the view.
  * @param {string} hash
  */
 export function remember(hash) {

@@ -33,7 +33,8 @@ export const storedToken = () => sessionStorage.getItem(STORED) ?? localStorage.
  * @param {boolean} outlivesTab
  */
 export async function signIn(token, outlivesTab = localStorage.getItem(STORED) === token) {
-  if (!/^[ -~]+$/.test(token)) throw new Problem(401, { detail: "A token has only ASCII letters, digits and signs." });
+  if (!/^[ -~]+$/.test(token))
+    throw new Problem(401, { detail: "A token has only ASCII letters, digits and punctuation." });
   const caller = await call("GET", "me", { token });
   credential.set({ token, isRefused: false });
   const [kinds, rules, fields] = await Promise.all([readAll("kinds"), readAll("rules"), read("fields")]);

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from "./preact.js";
 
 /**
- * A value outside any component, which components can follow.
+ * A value outside any component, which components can subscribe to.
  * @template T
  */
 export class Shared {
@@ -39,7 +39,7 @@ export const TYPING_PAUSE_MS = 200;
  */
 
 /**
- * Loads again whenever `inputs` change, keeping the last result meanwhile, and by itself while the server is away.
+ * Loads again whenever `inputs` change, keeping the last result meanwhile, and retries while the server is unavailable.
  * @template T
  * @param {() => Promise<T>} load
  * @param {unknown[]} inputs

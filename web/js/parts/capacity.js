@@ -1,4 +1,4 @@
-// How large a stack can get, and how large it may.
+// A stack's ceiling (its size with every pool at its maximum), and its guardrails.
 
 import { child, toNumber } from "../lib/json.js";
 import { html } from "../lib/preact.js";
@@ -53,14 +53,14 @@ export function Ceiling({ stack, pools }) {
   return html`<div class="ceiling" role="group" aria-label="Ceiling">
     <p class="help">With every pool at its largest</p>
     <ul>${RESOURCES.map((resource) => html`<${Gauge} stack=${stack} pools=${pools} resource=${resource} />`)}</ul>
-    ${gaps.length > 0 && html`<p class="help">Not fully counted: ${missing}. The spec does not tell the size, the zones or the machine type.</p>`}
+    ${gaps.length > 0 && html`<p class="help">Not fully counted: ${missing}. The size, the zones or the machine type cannot be determined from the spec.</p>`}
   </div>`;
 }
 
 /** @param {{stack?: Stack | null}} props */
 export function Guardrails({ stack }) {
-  const described = catalogue.fields.settings.find(({ name }) => name === "guardrails")?.arguments ?? [];
-  const bounds = described.filter(({ name }) => child(stack?.guardrails, name) != null);
+  const fields = catalogue.fields.settings.find(({ name }) => name === "guardrails")?.arguments ?? [];
+  const bounds = fields.filter(({ name }) => child(stack?.guardrails, name) != null);
   if (bounds.length === 0) return null;
   return html`<${Card} title="Guardrails">
     <dl class="facts">${bounds.map(({ name, label }) => html`<dt>${label}</dt><dd>${shown(child(stack?.guardrails, name))}</dd>`)}</dl>

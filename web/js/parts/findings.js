@@ -48,7 +48,7 @@ export function placeOf({ file, line, pool, pointer }) {
 }
 
 /**
- * Findings to read, with nothing to repair.
+ * A read-only list of findings, without buttons for fixes.
  * @param {{findings: Finding[]}} props
  */
 export const Notes = ({ findings }) =>

@@ -34,7 +34,7 @@ export function Modal({ title, onDismiss, children }) {
   useLayoutEffect(() => {
     const opened = element.current;
     opened?.showModal();
-    // The focus starts at the foot, which would scroll a tall dialog past its title.
+    // The focus starts at the buttons, which would scroll a tall dialog past its title.
     opened?.scrollTo(0, 0);
     // Closing gives the focus back.
     return () => opened?.close();
@@ -47,7 +47,7 @@ export function Modal({ title, onDismiss, children }) {
 }
 
 /**
- * The foot of a dialog. The way out has the focus, so that a stray Enter does no harm.
+ * The buttons of a dialog. Cancel has the focus, so that a stray Enter does no harm.
  * @param {{close: () => void, label?: string, children?: Markup}} props
  */
 export const Choices = ({ close, label = "Cancel", children }) => html`<div class="choices">

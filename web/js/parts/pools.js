@@ -43,7 +43,7 @@ export function StackChoice({ value, onChange }) {
     <div class="row"><${Input} id="stack" list="stacks" required pattern="[a-z0-9][a-z0-9_\\-]{0,62}"
       title="Lower-case letters, digits, hyphens and underscores" value=${value} onChange=${onChange} /></div>
     <datalist id="stacks">${(me.value?.stacks ?? stacks)?.map((name) => html`<option value=${name} />`)}</datalist>
-    <p class="help">The pools that share one Terraform state.${isNew && " This one is new, and will be made."}${existing}</p>
+    <p class="help">The pools that share one Terraform state.${isNew && " This one is new, and will be created."}${existing}</p>
   </div>`;
 }
 

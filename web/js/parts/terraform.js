@@ -1,4 +1,4 @@
-// The rendered file, and the ways to take it along.
+// The rendered file, with its copy button, download button and curl command.
 
 import { isProblem, stackPath, withQuery } from "../lib/api.js";
 import { html, useMemo, useState } from "../lib/preact.js";
@@ -28,7 +28,7 @@ export function CopyButton({ text, label = "Copy" }) {
       await navigator.clipboard.writeText(text ?? "");
       announce("Copied.");
     } catch {
-      announce("The browser allows no copying here, as on a page without HTTPS. Select the text instead.");
+      announce("The browser blocked copying, perhaps because the page is not on HTTPS. Select the text instead.");
     }
   };
   return html`<button type="button" aria-label=${label} disabled=${text === undefined} onClick=${copy}><${Icon} name="copy" />Copy</button>`;
@@ -78,7 +78,7 @@ export function Terraform({ stack, render, inputs, advice }) {
     </div>
     ${
       error
-        ? html`<p class="placeholder">${isProblem(error, "rules-broken", "unrenderable") && "There is no file until this is mended. "}${reason(error)}</p>`
+        ? html`<p class="placeholder">${isProblem(error, "rules-broken", "unrenderable") && "There is no file until this is fixed. "}${reason(error)}</p>`
         : html`<pre class="code" tabindex="0" role="group" aria-label="Rendered file" aria-busy=${!isFresh}>${code}</pre>`
     }
     ${curl && html`<div class="command"><code>${curl}</code><${CopyButton} text=${curl} label="Copy the curl line" /></div>`}

@@ -1,4 +1,4 @@
-// Writes that may destroy a pool, which are tried first and then spelt out.
+// Writes that may destroy a pool. Each gets a dry run first, and the user confirms what it would destroy.
 
 import { call, isProblem, onlyAt, orMissing, poolPath, read, stackPath } from "../lib/api.js";
 import { html, useState } from "../lib/preact.js";
@@ -10,7 +10,7 @@ import { Failure, Input, instead } from "./basics.js";
 import { Impacts } from "./impact.js";
 import { announce, ask, Choices } from "./overlays.js";
 
-export const REHEARSAL = { dry_run: true, allow_destroy: true };
+export const DRY_RUN = { dry_run: true, allow_destroy: true };
 const MOST_NAMES_IN_URL = 40;
 
 /** @type {(reply: Json) => PoolImpact[]} */
@@ -29,7 +29,7 @@ export async function verdictOf(reply) {
 }
 
 /**
- * Whether an earlier save allowed all that a write destroys. Only a protected stack's guard can tell.
+ * Whether an earlier save allowed all that a write destroys. Only a protected stack keeps track of that.
  * @type {(stack: string, send: (query: Query) => Promise<Json>) => Promise<boolean>}
  */
 async function isAllowedAlready(stack, send) {
@@ -44,20 +44,20 @@ async function isAllowedAlready(stack, send) {
 }
 
 /**
- * Gives the reply to the write, or null if the user thought better of it.
+ * Gives the reply to the write, or null if the user cancelled.
  * @param {string} stack
  * @param {(query: Query) => Promise<Json>} send
  * @param {() => void} [duplicate] Offered in place of the destruction.
  */
-export async function writeWithCare(stack, send, duplicate) {
-  const doomed = impactsOf(await send(REHEARSAL)).filter((impact) => impact.destructive);
-  if (doomed.length === 0 || (await isAllowedAlready(stack, send))) return send({});
-  const names = doomed.map(({ name }) => name);
+export async function writeWithConfirmation(stack, send, duplicate) {
+  const destroyed = impactsOf(await send(DRY_RUN)).filter((impact) => impact.destructive);
+  if (destroyed.length === 0 || (await isAllowedAlready(stack, send))) return send({});
+  const names = destroyed.map(({ name }) => name);
   const answer = await ask(
     `This destroys ${listed(names)}`,
     (close) => html`
-      <p>On the next apply, Terraform deletes the running nodes, and every pod on them has to find another place.</p>
-      <${Impacts} impacts=${doomed} />
+      <p>On the next apply, Terraform deletes the running nodes, and every pod on them is evicted.</p>
+      <${Impacts} impacts=${destroyed} />
       ${duplicate && html`<p>It is safer to save your edit as a new pool beside this one, move the workloads, and then delete the old pool.</p>`}
       <${Choices} close=${close}>
         ${duplicate && html`<button onClick=${() => close("duplicate")}>Duplicate under a new name</button>`}
@@ -66,17 +66,17 @@ export async function writeWithCare(stack, send, duplicate) {
   );
   if (answer === "duplicate") duplicate?.();
   if (answer !== "destroy") return null;
-  return send({ allow_destroy: names.length > MOST_NAMES_IN_URL || allowance(names) });
+  return send({ allow_destroy: names.length > MOST_NAMES_IN_URL || allowDestroyValue(names) });
 }
 
 /**
  * The comma keeps a pool that is named `true` or `false` from being read as that word.
  * @type {(names: string[]) => string}
  */
-const allowance = (names) => names.join(",").replace(/^(true|false)$/, "$1,$1");
+const allowDestroyValue = (names) => names.join(",").replace(/^(true|false)$/, "$1,$1");
 
 /**
- * For `catch`, as the server's advice on a stale revision is meant for programs.
+ * For `catch`. Rewords a `stale` problem, as the server's message is meant for API clients.
  * @param {unknown} error
  */
 function explainStale(error) {
@@ -86,12 +86,12 @@ function explainStale(error) {
 
 /**
  * @param {{stack: string, name: string}} pool
- * @param {number} revision The version to store anew.
+ * @param {number} revision The version to restore.
  * @param {number | null} current The pool's revision now, or null if it is deleted.
  */
 export async function rollBack({ stack, name }, revision, current) {
   const request = { body: { revision }, headers: onlyAt(current) };
-  const stored = await writeWithCare(stack, (query) =>
+  const stored = await writeWithConfirmation(stack, (query) =>
     call("POST", `${poolPath(stack, name)}/rollback`, { ...request, query }),
   ).catch(explainStale);
   if (!stored) return;
@@ -112,25 +112,25 @@ function Removal({ pool, close }) {
         explainStale,
       );
     // Until a rename is applied, the pool runs under its old name.
-    const doomed = impactsOf(await send(REHEARSAL)).filter((impact) => impact.action === "destroy");
-    await send(keep ? {} : { allow_destroy: allowance([name, ...doomed.map((impact) => impact.name)]) });
+    const destroyed = impactsOf(await send(DRY_RUN)).filter((impact) => impact.action === "destroy");
+    await send(keep ? {} : { allow_destroy: allowDestroyValue([name, ...destroyed.map((impact) => impact.name)]) });
     go(links.stack(stack));
     const undo = () => rollBack(pool, revision, null).catch((error) => announce(error.message));
     announce(`${keep ? "Released" : "Deleted"} ${name}.`, html`<button onClick=${undo}>Undo</button>`);
   };
   /** @type {(keeps: boolean, title: string, text: string) => Markup} */
   const option = (keeps, title, text) => html`<label class="tick option">
-    <input type="radio" name="fate" checked=${keep === keeps} onChange=${() => setKeep(keeps)} />
+    <input type="radio" name="removal" checked=${keep === keeps} onChange=${() => setKeep(keeps)} />
     <span><strong>${title}</strong><span class="help">${text}</span></span>
   </label>`;
-  const fates = findKind(pool.kind)?.data_source
+  const options = findKind(pool.kind)?.data_source
     ? html`<p>It only looks nodes up, so deleting it touches none of them.</p>`
     : [
         option(false, "Destroy it", "The next apply deletes the pool and its nodes."),
         option(true, "Release it", "Terraform forgets the pool and leaves it running."),
       ];
   return html`<form class="stacked" onSubmit=${instead(() => action.run(remove))}>
-    ${fates}
+    ${options}
     <${Input} label="Message" placeholder="Why? (optional)" maxlength="2000" value=${message} onChange=${setMessage} />
     <p class="help">Its history stays, and you can restore it from there.</p>
     <${Failure} error=${action.error} />

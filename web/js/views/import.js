@@ -16,7 +16,7 @@ import { isError, Notes, Tally } from "../parts/findings.js";
 import { Changes, ImpactBadge } from "../parts/impact.js";
 import { announce } from "../parts/overlays.js";
 import { StackChoice, usualStack } from "../parts/pools.js";
-import { REHEARSAL, verdictOf, writeWithCare } from "../parts/writes.js";
+import { DRY_RUN, verdictOf, writeWithConfirmation } from "../parts/writes.js";
 
 /** The file last read, so that Back from the form finds its preview again. */
 let lastRead = /** @type {{file: string, imported: Imported} | null} */ (null);
@@ -35,7 +35,7 @@ function DropZone({ onFile, onMany }) {
   /** @param {Typed} event */
   const onChange = ({ currentTarget: input }) => {
     if (input.files?.[0]) onFile(input.files[0]);
-    // So that the same file can be chosen again once it is mended.
+    // So that the same file can be chosen again once it is fixed.
     input.value = "";
   };
   return html`<label class="drop-zone ${isOver ? "over" : ""}" onDragOver=${instead(() => setOver(true))} onDragLeave=${() => setOver(false)} onDrop=${onDrop}>
@@ -55,7 +55,7 @@ async function destination(name, imported) {
   const stored = await read(stackPath(name)).catch(orMissing);
   const pools = stored ? await readAll(`${stackPath(name)}/pools`) : [];
   const before = editable(stored ?? {}, fields);
-  // The layout of a stack with pools is not ours to change, even where it is the default.
+  // Never change the layout of a stack that has pools, even if it is only the default.
   const brought = editable({ ...imported, layout: pools.length > 0 ? null : imported.layout }, fields);
   const settings = merge({}, before, brought);
   return {
@@ -78,8 +78,8 @@ function Preview({ file, imported, stack, onStack }) {
   const send = (query, headers) =>
     call("POST", `${stackPath(stack)}/batch`, { body: { put: chosen }, query: { ...query, message }, headers });
   const target = useLoad(() => destination(stack || usualStack(), imported), [stack, saving.error], TYPING_PAUSE_MS);
-  const trial = useLoad(
-    async () => (stack && chosen.length > 0 ? verdictOf(send(REHEARSAL)) : null),
+  const dryRun = useLoad(
+    async () => (stack && chosen.length > 0 ? verdictOf(send(DRY_RUN)) : null),
     [stack, chosen, saving.error],
     TYPING_PAUSE_MS,
   );
@@ -87,7 +87,8 @@ function Preview({ file, imported, stack, onStack }) {
   const addsSettings = may("admin") && wantsSettings && changes.length > 0;
 
   /**
-   * With what the stack has to say. The trial runs without the new settings, so it misses an alias that they bring.
+   * The import's findings and the dry run's. The dry run does not have the new settings, so its error about an alias
+   * that they declare is dropped.
    * @param {JsonObject} pool
    */
   const allFindingsOf = (pool) => {
@@ -99,11 +100,11 @@ function Preview({ file, imported, stack, onStack }) {
     ];
     return [
       ...own,
-      ...(trial.data?.findings ?? []).filter(({ pool: name, rule }) => name === pool.name && !known.includes(rule)),
+      ...(dryRun.data?.findings ?? []).filter(({ pool: name, rule }) => name === pool.name && !known.includes(rule)),
     ];
   };
   const hasErrors = chosen.flatMap(allFindingsOf).some(isError);
-  const isReady = chosen.length > 0 && target.isFresh && trial.isFresh && !hasErrors;
+  const isReady = chosen.length > 0 && target.isFresh && dryRun.isFresh && !hasErrors;
 
   const save = async () => {
     if (!target.data) return;
@@ -111,13 +112,13 @@ function Preview({ file, imported, stack, onStack }) {
     if (addsSettings) {
       // First, as a pool may need an alias that the settings declare.
       const request = { body: target.data.settings, headers: onlyAt(revision) };
-      const stored = await writeWithCare(stack, (query) =>
+      const stored = await writeWithConfirmation(stack, (query) =>
         call("PUT", stackPath(stack), { ...request, query: { ...query, message } }),
       );
       if (!stored) return;
       revision = stored.revision;
     }
-    if (!(await writeWithCare(stack, (query) => send(query, onlyAt(revision))))) {
+    if (!(await writeWithConfirmation(stack, (query) => send(query, onlyAt(revision))))) {
       if (addsSettings) announce("The settings were saved, but no pool was imported.");
       return target.reload();
     }
@@ -129,20 +130,20 @@ function Preview({ file, imported, stack, onStack }) {
   /** @param {Pool} pool */
   const item = (pool) => {
     const findings = allFindingsOf(pool).map((finding) => ({ ...finding, pool: undefined }));
-    const impact = trial.data?.impacts.find(({ name }) => name === pool.name);
+    const impact = dryRun.data?.impacts.find(({ name }) => name === pool.name);
     /** @param {boolean} isOn */
     const choose = (isOn) =>
       setChosen(imported.pools.filter((other) => (other === pool ? isOn : chosen.includes(other))));
     const isStored = target.data?.names.includes(pool.name);
     const start = editable(pool, catalogue.fields.pool);
-    const mend = () => (isStored ? startEdit(stack, start) : startDraft(stack, pool.name, { start }));
+    const openInForm = () => (isStored ? startEdit(stack, start) : startDraft(stack, pool.name, { start }));
     return html`<li>
       <div class="spread">
         <${Tick} checked=${chosen.includes(pool)} onChange=${choose}><strong>${pool.name}</strong> <span class="help">${findKind(pool.kind)?.title}</span><//>
         <span class="badges">
           ${isStored && html`<${Badge} tone="warning">Overwrites the stored pool<//>${impact && html`<${ImpactBadge} impact=${impact} />`}`}
           <${Tally} findings=${findings} />
-          ${findings.some(isError) && html`<button type="button" class="small" onClick=${mend}>Mend in the form</button>`}
+          ${findings.some(isError) && html`<button type="button" class="small" onClick=${openInForm}>Fix in the form</button>`}
         </span>
       </div>
       <${Notes} findings=${findings} />
@@ -158,16 +159,16 @@ function Preview({ file, imported, stack, onStack }) {
     <//>
     <${Card} title="Save to">
       <${StackChoice} value=${stack} onChange=${onStack} />
-      <button class="primary" disabled=${!isReady} aria-busy=${!target.isFresh || !trial.isFresh}>Import ${counted(chosen.length, "pool")}</button>
-      ${hasErrors && html`<p class="help">Mend or untick the pools that have errors.</p>`}
-      <${Failure} error=${saving.error ?? target.error ?? trial.error} />
+      <button class="primary" disabled=${!isReady} aria-busy=${!target.isFresh || !dryRun.isFresh}>Import ${counted(chosen.length, "pool")}</button>
+      ${hasErrors && html`<p class="help">Fix or untick the pools that have errors.</p>`}
+      <${Failure} error=${saving.error ?? target.error ?? dryRun.error} />
       ${
         changes.length > 0 &&
         html`
         ${
           may("admin")
             ? html`<${Tick} checked=${wantsSettings} onChange=${setWantsSettings}>Add these to the stack's settings<//>`
-            : html`<p class="notice">The file also brings these settings, which only an admin can add.</p>`
+            : html`<p class="notice">The file also has these settings, which only an admin can add.</p>`
         }
         <${Changes} changes=${changes} />`
       }
@@ -183,23 +184,23 @@ export function ImportView(props) {
   useLayoutEffect(() => {
     if (result) remember(withQuery("#/import", { stack, file: result.file }));
   }, [stack, result]);
-  const reading = useAction();
+  const upload = useAction();
   /** @param {File} file */
   const onFile = (file) => {
     setResult(null);
-    reading.run(async () => {
+    upload.run(async () => {
       const imported = await call("POST", "import", { body: file, query: { filename: file.name } });
       lastRead = { file: file.name, imported };
       setResult(lastRead);
     });
   };
   const onMany = () =>
-    reading.run(() => Promise.reject("Drop one file at a time. For a module's folder, use poolsmith import."));
+    upload.run(() => Promise.reject("Drop one file at a time. For a module's folder, use poolsmith import."));
   return html`<${Heading} title="Import" trail=${[]} about="Pools keep their Terraform addresses, so that the next plan shows no change." />
     <div class="stacked">
       <${DropZone} onFile=${onFile} onMany=${onMany} />
-      ${reading.isBusy && html`<p class="loading" aria-busy="true">Reading…</p>`}
-      <${Failure} error=${reading.error} />
+      ${upload.isBusy && html`<p class="loading" aria-busy="true">Reading…</p>`}
+      <${Failure} error=${upload.error} />
       ${result && html`<${Preview} stack=${stack} onStack=${setStack} ...${result} />`}
     </div>`;
 }

@@ -18,13 +18,13 @@ import { Guardrails } from "../parts/capacity.js";
 import { isError, Notes } from "../parts/findings.js";
 import { StackChoice, usualStack } from "../parts/pools.js";
 import { Terraform } from "../parts/terraform.js";
-import { askToDelete, REHEARSAL, verdictOf } from "../parts/writes.js";
+import { askToDelete, DRY_RUN, verdictOf } from "../parts/writes.js";
 
-/** Rules whose way out is another cloud. */
+/** Rules whose remedy is to move the pool to another cloud. */
 const MOVING_RULES = ["gke-azure-ending"];
 
 /**
- * In a URL, nothing or dots alone would name another route.
+ * In a URL, a name that is empty or only dots would lead to another route.
  * @type {(name: Json) => boolean}
  */
 const isUsable = (name) => /[^.]/.test(name ?? "");
@@ -40,7 +40,7 @@ async function check(stack, pool, isNew) {
   };
   if (!isUsable(pool.name)) return alone("A pool needs a name.");
   if (!may("editor") || !stack) return alone();
-  const request = { body: pool, query: REHEARSAL, headers: isNew ? onlyAt(null) : {} };
+  const request = { body: pool, query: DRY_RUN, headers: isNew ? onlyAt(null) : {} };
   return verdictOf(call("PUT", poolPath(stack, pool.name), request)).catch((error) => {
     if (isProblem(error, "stale")) return alone(`The stack ${stack} has a pool named ${pool.name} already.`);
     throw error;
@@ -73,10 +73,10 @@ function Machines({ kind }) {
 
 /** @param {{kind: KindDetail, pool: JsonObject, search: string, stackChoice: Markup}} props */
 function Sections({ kind, pool, search, stackChoice }) {
-  const described = catalogue.fields.pool;
-  const first = described.filter(({ name }) => name === "description" || (name === "name" && stackChoice));
+  const poolFields = catalogue.fields.pool;
+  const first = poolFields.filter(({ name }) => name === "description" || (name === "name" && stackChoice));
   const elsewhere = ["name", "kind", "description", "spec", kind.live_size ? "" : "autoscaler_owns_size"];
-  const last = described.filter(({ name }) => !elsewhere.includes(name));
+  const last = poolFields.filter(({ name }) => !elsewhere.includes(name));
   /** @type {(title: string, fields: Field[], content: Markup) => Markup} */
   const section = (title, fields, content) =>
     fields.some((field) => isFoundBy(field, search)) &&
@@ -109,7 +109,7 @@ function PoolForm({ kind, stored, start, losses, isCopy, ...props }) {
     read: () => read(poolPath(stack, stored?.name ?? "")),
     check: async (pool) => {
       if (stored && pool.name !== stored.name) return renaming(stored);
-      // Without a dry run, only the stored pool's own reply tells of guardrails.
+      // Without a dry run, guardrail findings come only with the stored pool.
       if (stored && !may("editor") && equal(pool, editable(stored, catalogue.fields.pool)))
         return { findings: stored.findings, impacts: [] };
       return check(stack, pool, !stored);
@@ -163,7 +163,7 @@ function PoolForm({ kind, stored, start, losses, isCopy, ...props }) {
     isAsStored
       ? download("GET", `${poolPath(stack, saved.name)}/render`, { query })
       : download("POST", "render", { query, body: pool });
-  const advice = `${isAsStored ? "The file holds this pool alone." : "The file holds this draft alone, without the stack's settings."} CI must apply the whole stack, which the curl line fetches.`;
+  const advice = `${isAsStored ? "The file holds this pool alone." : "The file holds this draft alone, without the stack's settings."} CI must apply the whole stack, which the curl command downloads.`;
   const side = html`
     ${
       losses &&
@@ -211,7 +211,7 @@ export function PoolView({ stack, name }) {
   const loading = useLoad(async () => {
     const stored = await read(poolPath(stack, name)).catch(orMissing);
     if (stored) return { stored, start, kind: await read(`kinds/${stored.kind}`) };
-    // Fails for a pool that never was. One that was deleted has a history.
+    // Fails for a pool that never existed. One that was deleted has a history.
     await read(`${poolPath(stack, name)}/revisions`, { limit: 1 });
     go(links.history(stack, name), { replace: true });
   }, []);

@@ -8,10 +8,10 @@ import { catalogue } from "../lib/session.js";
 import { useAction, useLoad } from "../lib/state.js";
 import { Card, Failure, Heading, Loaded } from "../parts/basics.js";
 import { announce, confirmDanger } from "../parts/overlays.js";
-import { REHEARSAL, verdictOf } from "../parts/writes.js";
+import { DRY_RUN, verdictOf } from "../parts/writes.js";
 
 const DELETION =
-  "The history of its pools stays. Its settings go, but for what Terraform needs to destroy pools that still run.";
+  "The history of its pools stays. Its settings are deleted, except those that Terraform needs to destroy pools that are still running.";
 
 /** @param {{stored: Stack}} props */
 function SettingsForm({ stored }) {
@@ -23,7 +23,7 @@ function SettingsForm({ stored }) {
     stored,
     fields,
     read: () => read(path),
-    check: (body) => verdictOf(call("PUT", path, { body, query: REHEARSAL })),
+    check: (body) => verdictOf(call("PUT", path, { body, query: DRY_RUN })),
     write: (body, revision, query) => call("PUT", path, { body, query, headers: onlyAt(revision) }),
   });
   const deletion = useAction();
@@ -49,6 +49,6 @@ function SettingsForm({ stored }) {
 /** @param {{stack: string}} props */
 export function SettingsView({ stack }) {
   const loading = useLoad(() => read(stackPath(stack)), []);
-  return html`<${Heading} title="Settings" trail=${[[stack, links.stack(stack)]]} about="They hold for every pool of ${stack}." />
+  return html`<${Heading} title="Settings" trail=${[[stack, links.stack(stack)]]} about="They apply to every pool in ${stack}." />
     <${Loaded} from=${loading}>${(/** @type {Stack} */ stored) => html`<${SettingsForm} stored=${stored} />`}<//>`;
 }

@@ -64,7 +64,7 @@ export function TokensView() {
     const text =
       id === me.value?.id
         ? "You are signed in with it, and will be signed out."
-        : "Whatever uses it is refused from now on.";
+        : "Every request that uses it will be refused.";
     if (!(await confirmDanger(`Revoke ${name}?`, text, "Revoke token"))) return;
     await call("DELETE", `tokens/${encodeURIComponent(id)}`);
     announce(`Revoked ${name}.`);
