@@ -1,6 +1,7 @@
 //! The committed files that follow from the code. `POOLSMITH_BLESS=1 cargo test docs::` writes them anew.
 
 mod pages;
+mod tutorial;
 
 use std::path::Path;
 
