@@ -1,2 +1,2 @@
--- Which way of working a row out wrote it. A server that works it out in another way makes the row anew at its start.
+-- The Listing::VERSION that computed the row. At its start, a server rebuilds the rows of any other version.
 ALTER TABLE pool_index ADD COLUMN version BIGINT NOT NULL DEFAULT 0;

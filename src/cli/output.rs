@@ -87,7 +87,8 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+    // Its own error would name the temporary file, which the user never asked for.
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path)).map_err(|cause| cause.kind())?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }

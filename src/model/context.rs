@@ -54,14 +54,11 @@ impl<'a> Context<'a> {
         &self.siblings.stack.settings
     }
 
-    /// The settings of the pool's provider.
-    pub fn provider_config(&self) -> SpecValue<'a> {
+    /// The settings of the pool's provider, if the stack has any.
+    pub fn provider_config(&self) -> Option<SpecValue<'a>> {
         let (provider, alias) = self.pool.provider();
-        SpecValue::new(
-            self.settings().config(provider, alias),
-            self.siblings.catalog.config_schema(provider),
-            Pointer::ROOT,
-        )
+        let config = self.settings().config(provider, alias)?;
+        Some(SpecValue::new(Some(config), self.siblings.catalog.config_schema(provider), Pointer::ROOT))
     }
 
     /// The change that Terraform will plan at or beneath a dotted path.

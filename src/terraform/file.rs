@@ -25,9 +25,10 @@ pub fn is_terraform(source: &Source) -> bool {
     const OURS: [&str; 5] = ["kind", "spec", "pools", "pool", "items"];
     const THEIRS: [&str; 4] = ["resource", "data", "terraform_version", "format_version"];
     let is_named_so = [".tf", ".tofu"].iter().any(|end| source.name.trim_end_matches(".json").ends_with(end));
-    match (&source.syntax, Json::parse(&source.text)) {
-        (Ok(Syntax::Json), Ok(root)) => {
-            let keys: Vec<String> = root.items().next().unwrap_or(root).members().map(|(key, _)| key).collect();
+    // The first object decides, be it the whole file or the start of a list.
+    match (&source.syntax, source.text.find('{').and_then(|start| Json::at(&source.text, start))) {
+        (Ok(Syntax::Json), Some(first)) => {
+            let keys: Vec<String> = first.members().map(|(key, _)| key).collect();
             let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(&key.as_str()));
             !has(&OURS) && (is_named_so || has(&THEIRS))
         }

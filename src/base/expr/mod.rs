@@ -30,9 +30,12 @@ pub fn is_marker(key: &str) -> bool {
 
 /// Whether the value, or anything in it, passes the test.
 pub fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
-    let (entries, items) =
-        (value.as_object().into_iter().flat_map(|map| map.values()), value.as_array().into_iter().flatten());
-    test(value) || entries.chain(items).any(|inner| holds(inner, test))
+    match value {
+        _ if test(value) => true,
+        Value::Object(entries) => entries.values().any(|inner| holds(inner, test)),
+        Value::Array(items) => items.iter().any(|inner| holds(inner, test)),
+        _ => false,
+    }
 }
 
 pub fn holds_marker(value: &Value) -> bool {

@@ -26,6 +26,14 @@ impl<'a> Json<'a> {
         Ok(Self { text, head: start, start, end: text.trim_end().len() })
     }
 
+    /// The value that begins at `start`, after any white space and separators. What follows it is not read.
+    pub fn at(text: &'a str, start: usize) -> Option<Self> {
+        let rest = text.get(start..)?.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
+        let length = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?.get().len();
+        let start = text.len() - rest.len();
+        Some(Self { text, head: start, start, end: start + length })
+    }
+
     pub fn source(self) -> &'a str {
         &self.text[self.start..self.end]
     }
@@ -89,13 +97,7 @@ impl<'a> Json<'a> {
 
     /// The keys and values between the brackets.
     fn tokens(self) -> impl Iterator<Item = Self> {
-        let mut position = self.start + 1;
-        std::iter::from_fn(move || {
-            let rest = self.text[position..self.end - 1].trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
-            let start = self.end - 1 - rest.len();
-            position =
-                start + <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?.get().len();
-            Some(Self { text: self.text, head: start, start, end: position })
-        })
+        let next = move |start: usize| Self::at(&self.text[..self.end - 1], start);
+        std::iter::successors(next(self.start + 1), move |token| next(token.end))
     }
 }

@@ -30,7 +30,7 @@ impl Applied {
         let client = self.target.open(self.arguments.pop())?;
         let reply: Value = client.json(&Request::post("/applied", &json!({"revision": revision})).repeatable(true))?;
         ensure!(reply["revision"] == revision, NOT_POOLSMITH);
-        output::print(format!("Revision {revision} of {} is noted as applied.\n", client.stack))?;
+        output::print(format!("Revision {revision} of {} is recorded as applied.\n", client.stack))?;
         Ok(ExitCode::SUCCESS)
     }
 }

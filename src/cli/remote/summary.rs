@@ -119,7 +119,7 @@ impl PoolImpact {
             Action::Destroy => "deleted",
             Action::Create => "new nodes only",
             Action::Forget => "left running, outside Terraform",
-            _ if self.impact.destructive => "deleted with the pool, which is made anew",
+            _ if self.impact.destructive => "deleted, and the pool is created again",
             _ if self.impact.nodes_cycled => "drained and rebuilt",
             _ => "kept",
         }

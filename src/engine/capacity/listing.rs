@@ -14,7 +14,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Goes up with each change to what a pool's listing comes to. The server then makes the stored ones anew.
+    /// Goes up with each change to what a pool's listing comes to. The server then rebuilds the stored ones.
     pub const VERSION: i64 = 1;
 
     pub fn of(stack: &str, pool: &Pool, live: Option<&Value>) -> Self {

@@ -1,9 +1,9 @@
 //! Rules on taking over a pool that already runs.
 
-use std::collections::HashMap;
-
 use super::schema;
 use super::terraform::at;
+use foldhash::HashMap;
+
 use crate::base::{Address, Pointer};
 use crate::model::{Check, Context, Example, Layout, Level, Pool, Reporter, Rule, Siblings};
 
@@ -64,8 +64,10 @@ fn handles(pool: &Pool) -> impl Iterator<Item = (Handle, Pointer)> {
 }
 
 fn owners(Siblings { stack, .. }: &Siblings) -> HashMap<Handle, Vec<String>> {
-    let mut owners = HashMap::<_, Vec<_>>::new();
-    for pool in stack.pools.values().chain(stack.released.values()) {
+    let mut owners = HashMap::<_, Vec<_>>::default();
+    let pools = stack.pools.values().chain(stack.released.values());
+    let any_adopts = pools.clone().any(|pool| pool.adopts());
+    for pool in pools.filter(|_| any_adopts) {
         // A released pool renders no import block.
         let is_rendered =
             |handle: &Handle| matches!(handle, Handle::Address(_)) || stack.pools.contains_key(&pool.name);

@@ -1,7 +1,6 @@
 //! Rules between the pools of a stack, and between them and its providers.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::base::{Expr, Pointer, expr, shown};
@@ -61,7 +60,7 @@ struct Claims {
 
 fn claims(siblings: &Siblings) -> Claims {
     let [own, temporary] = [OWN_NAME, TEMPORARY_NAME].map(|argument| {
-        let mut claims = HashMap::<_, Vec<_>>::new();
+        let mut claims = HashMap::<_, Vec<_>>::default();
         for (name, pool) in &siblings.stack.pools {
             Claim::of(pool, argument)
                 .into_iter()

@@ -31,7 +31,7 @@ pub fn insert(stack: &str, revision: i64, pool: &Pool, live: Option<&Value>) -> 
 }
 
 impl Store {
-    /// Lists anew each stack that has a row from another release. One stack is locked at a time, so other replicas serve on.
+    /// Rebuilds the rows of each stack that has a row from another release. One stack is locked at a time, so other replicas serve on.
     pub async fn refresh_index(&self) -> Result<(), Error> {
         let stale = sql!("SELECT DISTINCT stack FROM pool_index WHERE version <> ?", Listing::VERSION);
         for stack in self.readers.fetch(stale).all(|row| row.get::<String>("stack")).await? {

@@ -98,7 +98,7 @@ fn keep_this_release() {
 }
 
 #[test]
-fn a_start_makes_anew_what_another_release_indexed() {
+fn a_start_rebuilds_what_another_release_indexed() {
     let server = Server::start();
     fill(&server);
     let lists = |server: &Server| {
@@ -110,7 +110,7 @@ fn a_start_makes_anew_what_another_release_indexed() {
     assert_eq!(lists(&Server::on(server.database.clone())), before);
 }
 
-/// Stored rows are made anew only when the version changes.
+/// Stored rows are rebuilt only when the version changes.
 #[test]
 fn the_index_has_a_new_version_whenever_listings_change() {
     let cases =

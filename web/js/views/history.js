@@ -81,7 +81,7 @@ export const HistoryView = ({ stack, name, revision }) => html`
     [stack, links.stack(stack)],
     [name, links.pool(stack, name)],
   ]}
-    about="A rollback stores the old version anew, so nothing here is ever lost." />
+    about="A rollback stores the old version as a new revision, so nothing here is ever lost." />
   <div class="stacked">
     <${Paged} path="${poolPath(stack, name)}/revisions" isEnough=${reaches(Number(revision))}>
       ${(/** @type {Revision[]} */ entries) => html`<${Timeline} stack=${stack} name=${name} entries=${entries} wanted=${Number(revision)} />`}

@@ -58,8 +58,12 @@ pub struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn parse(name: &'a str) -> Option<Self> {
-        let (_, [family, series, options, size]) =
-            regex!(r"^(([a-z]+)[0-9]*([a-z0-9-]*))\.([a-z0-9-]+)$").captures(name)?.extract();
+        let is_plain =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let (family, size) = name.split_once('.').filter(|(family, size)| is_plain(family) && is_plain(size))?;
+        let rest = family.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+        let series = family.strip_suffix(rest).filter(|series| !series.is_empty())?;
+        let options = rest.trim_start_matches(|digit: char| digit.is_ascii_digit());
         Some(Self { family, series, options, size })
     }
 

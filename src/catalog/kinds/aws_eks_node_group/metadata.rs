@@ -141,9 +141,10 @@ const DEFAULT_TAG_COUNT: Rule = Rule {
 };
 
 fn default_tag_count(context: &Context, report: &mut Reporter) {
+    let Some(config) = context.provider_config() else { return };
     let tags = context.spec.get("tags");
     let own = counted_keys(&tags);
-    let count = own.union(&counted_keys(&context.provider_config().get("default_tags.tags"))).count();
+    let count = own.union(&counted_keys(&config.get("default_tags.tags"))).count();
     if own.len() <= MOST_TAGS && count > MOST_TAGS {
         report.at(
             &tags,

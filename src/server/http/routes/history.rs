@@ -65,7 +65,7 @@ pub async fn get_revision(
     Ok(Json(checked(&app, version_at(&app, &stack, &name, revision).await?).await?))
 }
 
-/// Store an earlier version of a pool anew
+/// Store an earlier version of a pool as a new revision
 ///
 /// This also undoes a delete. It is checked and guarded like any other write.
 #[utoipa::path(post, path = "/v1/stacks/{stack}/pools/{name}/rollback", tag = "history", params(PoolPath, WriteQuery, Preconditions),
