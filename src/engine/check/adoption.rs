@@ -1,9 +1,9 @@
 //! Rules on taking over a pool that already runs.
 
-use super::schema;
-use super::terraform::at;
 use foldhash::HashMap;
 
+use super::schema;
+use super::terraform::at;
 use crate::base::{Address, Pointer};
 use crate::model::{Check, Context, Example, Layout, Level, Pool, Reporter, Rule, Siblings};
 

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
-use crate::catalog::prelude::regex;
 use crate::model::{Architecture, Machine};
 
 /// The families worth suggesting, in order of preference.
