@@ -94,8 +94,10 @@ impl Submission {
     /// As a stack that is stored nowhere.
     pub fn to_stack(&self, catalog: &Catalog) -> Stack {
         let settings = self.settings.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or_default();
-        // Where providers are configured, an alias that is not among them is a slip, and would get no region.
-        let build = if settings.providers.is_empty() { Stack::standalone } else { Stack::new };
+        // Settings that list their providers, even as none, are a real stack's. An alias that is missing there is a slip.
+        let lists_providers = |parsed: &Parsed<Settings>| parsed.input.unpack().value["providers"].is_object();
+        let is_real = !settings.providers.is_empty() || self.settings.as_ref().is_some_and(lists_providers);
+        let build = if is_real { Stack::new } else { Stack::standalone };
         build(self.named_pools().cloned(), settings, catalog)
     }
 }

@@ -65,9 +65,11 @@ impl Write {
     }
 
     async fn send(&self, stack: &str, pool: Option<&str>, changes: ChangeSet) -> Result<Written, Problem> {
+        // Tags are compared as text, so "01" is not revision 1.
+        let revision = |tag: &str| tag.parse().ok().filter(|revision: &i64| revision.to_string() == tag);
         let revisions = |header: &String| match tags(header).any(|tag| tag == "*") {
             true => Revisions::Any,
-            false => Revisions::Listed(tags(header).filter_map(|tag| tag.parse().ok()).collect()),
+            false => Revisions::Listed(tags(header).filter_map(revision).collect()),
         };
         let [is, is_not] = [&self.preconditions.if_match, &self.preconditions.if_none_match]
             .map(|header| header.as_ref().map(revisions));

@@ -96,6 +96,7 @@ fn a_write_is_checked_for_412_then_422_then_409() {
     let put = |tag, patch| server.send("PUT", WEB, &[("if-match", tag)], eks("web", patch).to_string().as_bytes());
     let broken_and_destructive = json!({"spec": {"disk_size": 80, "scaling_config": {"min_size": 9}}});
     put("\"7\"", broken_and_destructive.clone()).expect(412);
+    put("\"01\", \"+1\"", broken_and_destructive.clone()).expect(412);
     put("\"1\"", broken_and_destructive).expect(422);
     put("\"1\"", json!({"spec": {"disk_size": 80}})).expect(409);
     put("W/\"1\"", json!({"description": "new"})).expect(200);

@@ -104,6 +104,11 @@ fn settings_with_providers_must_declare_each_alias() {
     shell.pipe(pool("aws.west"), "render --settings stack.yaml", 0).says("us-west-2");
     shell.pipe(pool("aws.wset"), "render --settings stack.yaml", 1).says("wset");
     shell.pipe(pool("aws.wset"), "render", 0);
+    // What the server gives for a stack with default settings, which would refuse this pool.
+    shell.write("stack.yaml", "providers: {}");
+    shell.pipe(pool("aws.west"), "validate --settings stack.yaml", 1).says("undeclared-alias");
+    shell.write("stack.yaml", "guardrails: {max_nodes: 100}");
+    shell.pipe(pool("aws.west"), "validate --settings stack.yaml", 0);
 }
 
 #[test]
