@@ -11,6 +11,8 @@ use std::{env, fmt, fs, thread};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const LOCK_FILE: &str = ".terraform.lock.hcl";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
     Tofu,
@@ -110,6 +112,8 @@ impl Folder {
             ("TF_IN_AUTOMATION", "1"),
             ("TF_INPUT", "0"),
             ("CHECKPOINT_DISABLE", "1"),
+            // A provider lives for seconds, and would spend a fifth of them collecting garbage.
+            ("GOGC", "400"),
             ("HTTP_PROXY", &url),
             ("HTTPS_PROXY", &url),
             ("NO_PROXY", "127.0.0.1"),
@@ -170,6 +174,13 @@ impl Folder {
 
     pub fn init(&self) -> &Self {
         self.succeed(&["init", "-no-color", &format!("-plugin-dir={}", installation().join("plugins").display())]);
+        // With checksums in the lock file, every command would first hash the providers, which are up to 1.3 GB.
+        if let Ok(lock) = fs::read_to_string(self.path().join(LOCK_FILE)) {
+            self.write(
+                LOCK_FILE,
+                Vec::from_iter(lock.lines().filter(|line| !line.contains("\"h1:"))).join("\n") + "\n",
+            );
+        }
         self
     }
 
