@@ -71,7 +71,7 @@ def validating(binary: Path, folder: Path) -> Iterator[Row]:
 
 
 def scaling(binary: Path, folder: Path) -> Iterator[Row]:
-    """Each get and render is the first of its pool, so none of the server's caches helps."""
+    """Each get and render is the first of its pool. Only the findings are cached, from the first get in its stack."""
     chance, batch = random.Random(1), {"put": [pool(number) for number in range(1000)]}
     paths = {
         "Get": "/v1/stacks/s{}/pools/p{}",
