@@ -8,6 +8,7 @@ use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 use std::{env, fmt, fs, thread};
 
+use regex::Regex;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -176,10 +177,7 @@ impl Folder {
         self.succeed(&["init", "-no-color", &format!("-plugin-dir={}", installation().join("plugins").display())]);
         // With checksums in the lock file, every command would first hash the providers, which are up to 1.3 GB.
         if let Ok(lock) = fs::read_to_string(self.path().join(LOCK_FILE)) {
-            self.write(
-                LOCK_FILE,
-                Vec::from_iter(lock.lines().filter(|line| !line.contains("\"h1:"))).join("\n") + "\n",
-            );
+            self.write(LOCK_FILE, Regex::new(r"hashes = \[[^\]]*\]").unwrap().replace_all(&lock, ""));
         }
         self
     }
