@@ -48,6 +48,11 @@ spec:
       common: true
       default: AL2023_x86_64_STANDARD
       help: The operating system, architecture and drivers of the nodes.
+      value_versions:
+        BOTTLEROCKET_x86_64_NVIDIA_FIPS: { since: "6.29" }
+        BOTTLEROCKET_ARM_64_NVIDIA_FIPS: { since: "6.29" }
+        WINDOWS_CORE_2025_x86_64: { since: "6.32" }
+        WINDOWS_FULL_2025_x86_64: { since: "6.32" }
       checks:
         - values:
             - AL2023_x86_64_STANDARD
@@ -169,6 +174,7 @@ spec:
           help: What share of the nodes may be away at once.
           checks: [{ min: 1, max: 100 }]
         update_strategy:
+          versions: { since: "6.26" }
           help: MINIMAL ends old nodes before it launches new ones, for scarce capacity.
           checks: [{ values: [DEFAULT, MINIMAL] }]
     launch_template:
@@ -216,14 +222,26 @@ spec:
         - at_most_one_of: [max_unhealthy_node_threshold_count, max_unhealthy_node_threshold_percentage]
       arguments:
         enabled: { common: true, default: false, help: Repair nodes automatically. }
-        max_parallel_nodes_repaired_count: { unit: nodes, help: How many to repair at once., checks: [{ min: 1 }] }
-        max_parallel_nodes_repaired_percentage: { <<: *percentage, help: What share of the unhealthy nodes to repair at once. }
+        max_parallel_nodes_repaired_count:
+          versions: { since: "6.20" }
+          unit: nodes
+          help: How many to repair at once.
+          checks: [{ min: 1 }]
+        max_parallel_nodes_repaired_percentage:
+          <<: *percentage
+          versions: { since: "6.20" }
+          help: What share of the unhealthy nodes to repair at once.
         max_unhealthy_node_threshold_count:
+          versions: { since: "6.20" }
           unit: nodes
           help: Stop repairing when more than this many are unhealthy.
           checks: [{ min: 1 }]
-        max_unhealthy_node_threshold_percentage: { <<: *percentage, help: Stop repairing when more than this share is unhealthy. }
+        max_unhealthy_node_threshold_percentage:
+          <<: *percentage
+          versions: { since: "6.20" }
+          help: Stop repairing when more than this share is unhealthy.
         node_repair_config_overrides:
+          versions: { since: "6.20" }
           label: Overrides
           help: Another action or delay for particular faults.
           arguments:
@@ -231,6 +249,41 @@ spec:
             node_unhealthy_reason: { help: The reason that the monitoring agent gives for it. }
             min_repair_wait_time_mins: { unit: minutes, help: How long to wait before acting., checks: [{ min: 1 }] }
             repair_action: { help: What to do with the node., checks: [{ values: [Replace, Reboot, NoAction] }] }
+    warm_pool_config:
+      versions: { since: "6.56" }
+      type: block
+      label: Warm pool
+      edit: update
+      edit_note: Removing it deletes the warm pool.
+      help: Instances that are set up ahead and held in reserve, so that the group grows faster.
+      arguments:
+        min_size:
+          type: number
+          presence: computed
+          common: true
+          unit: instances
+          default: 0
+          help: The fewest to hold in reserve.
+          checks: [{ min: 0 }]
+        max_group_prepared_capacity:
+          type: number
+          presence: computed
+          label: Most prepared instances
+          unit: instances
+          help: A cap on the nodes and the reserve together. -1 sets no cap of its own.
+          checks: [{ min: -1 }]
+        pool_state:
+          type: string
+          presence: computed
+          common: true
+          default: STOPPED
+          help: How the reserve waits. Running instances join soonest and cost the most.
+          checks: [{ values: [STOPPED, RUNNING, HIBERNATED] }]
+        reuse_on_scale_in:
+          type: bool
+          presence: computed
+          default: false
+          help: Put a node that is no longer needed back in reserve rather than end it.
     node_group_name_prefix:
       aliases: [name_prefix]
       help: The start of a generated name, so that a replacement can be made before the old group goes.

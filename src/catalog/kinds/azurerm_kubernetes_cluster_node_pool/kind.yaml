@@ -7,6 +7,13 @@ import_id:
   checks:
     - pattern: '/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/[^/]+/agentPools/[^/]+'
       expect: the cluster's ID, then /agentPools/NAME
+retired:
+  availability_zones: "3.0"
+  custom_ca_trust_enabled: "4.0"
+  enable_auto_scaling: "4.0"
+  enable_host_encryption: "4.0"
+  enable_node_public_ip: "4.0"
+  message_of_the_day: "4.0"
 
 spec:
   edit: replace
@@ -84,7 +91,12 @@ spec:
       common: true
       help: The nodes' operating system. By default Ubuntu, or Windows2022 on Windows.
       edit_note: Between Linux images it is an update, in which AKS reimages the nodes if the system really differs.
-      checks: [{ values: [Ubuntu, Ubuntu2204, Ubuntu2404, AzureLinux, AzureLinux3, Windows2019, Windows2022] }]
+      value_versions:
+        Ubuntu2204: { since: "4.48" }
+        AzureLinux3: { since: "4.48" }
+        Ubuntu2404: { since: "4.67" }
+        Windows2025: { since: "5.6" }
+      checks: [{ values: [Ubuntu, Ubuntu2204, Ubuntu2404, AzureLinux, AzureLinux3, Windows2019, Windows2022, Windows2025] }]
     orchestrator_version:
       label: Kubernetes version
       aliases: [kubernetes_version, version]
@@ -130,6 +142,7 @@ spec:
         - { keys: true, max_length: 512, in_bytes: true }
         - { keys: true, rule: aks-tag-name, pattern: '[^<>%&\\?/]*', expect: 'free of < > % & \ ? and /' }
     temporary_name_for_rotation:
+      versions: { since: "4.16" }
       label: Temporary name
       common: true
       edit: update
@@ -147,9 +160,10 @@ spec:
           common: true
           help: How many extra nodes to add, as a number or a percentage.
           checks: &pace
-            - min_length: 1
+            - { min_length: 1, versions: { since: "4.53" } }
             - { rule: aks-upgrade-values, or_zero: true, pattern: "[0-9]+%?", expect: "a whole number or percentage, such as 2 or 33%" }
         max_unavailable:
+          versions: { since: "4.53" }
           help: How many nodes may be away at once, with no extra ones, as a number or a percentage.
           checks: *pace
         drain_timeout_in_minutes:
@@ -158,13 +172,14 @@ spec:
           removal: replace
           edit_note: Setting it to 0 counts as removing it.
           help: How long to wait for a node's pods to leave.
-          checks: [{ min: 0 }, { rule: aks-upgrade-values, max: 1440 }]
+          checks: [{ min: 0, versions: { since: "4.53" } }, { rule: aks-upgrade-values, max: 1440 }]
         node_soak_duration_in_minutes:
           label: Soak time
           unit: minutes
           help: How long to wait after draining a node before going on.
           checks: [{ min: 0, max: 30 }]
         undrainable_node_behavior:
+          versions: { since: "4.53" }
           removal: replace
           help: Whether a node that will not drain is set aside, or stays in use and stops the upgrade.
           checks: [{ values: [Cordon, Schedule], ignore_case: true }]
@@ -212,6 +227,7 @@ spec:
           help: IP tags for the nodes' public addresses, such as a routing preference.
 
     gpu_driver:
+      versions: { since: "4.40" }
       label: GPU driver
       help: Whether AKS installs the GPU driver. Choose None to bring your own.
       checks: [{ values: [Install, None] }]
@@ -239,8 +255,11 @@ spec:
       checks: [{ values: [OS, Temporary] }]
     workload_runtime:
       edit: update
-      help: What the nodes run. Only OCIContainer is still on offer.
-      checks: [{ values: [OCIContainer, WasmWasi] }, { rule: aks-wasi-retired, forbidden: [WasmWasi], hint: AKS has retired it. Use OCIContainer. }]
+      help: How the nodes run pods. With KataVmIsolation, a pod can have a small virtual machine to itself.
+      value_versions: { KataVmIsolation: { since: "4.78" } }
+      checks:
+        - values: [OCIContainer, KataVmIsolation, WasmWasi]
+        - { rule: aks-wasi-retired, forbidden: [WasmWasi], hint: AKS has retired it. Use OCIContainer. }
     snapshot_id: { label: Snapshot ID, edit: rebuild, help: A node pool snapshot to take the image and version from., checks: *id }
     proximity_placement_group_id:
       label: Proximity placement group ID
@@ -280,8 +299,16 @@ spec:
           checks: [{ min: 0, max: 100 }]
         image_gc_low_threshold: { <<: *mark, label: Image clean-up stops at, help: The disk usage at which that stops. }
         container_log_max_size_mb: { label: Log file size, unit: MB, help: The size at which a container's log is rotated. }
-        container_log_max_files: &logs { unit: files, help: How many log files to keep for a container., checks: [{ min: 2 }] }
-        container_log_max_line: { <<: *logs, help: "Use container_log_max_files, which means the same." }
+        container_log_max_files:
+          versions: { since: "4.71" }
+          unit: files
+          help: How many log files to keep for a container.
+          checks: &logs [{ min: 2 }]
+        container_log_max_line:
+          versions: { removed: "5.0" }
+          unit: files
+          help: Use container_log_max_files, which means the same.
+          checks: *logs
         pod_max_pid: { label: Processes per pod, help: The most processes that one pod may run. }
         allowed_unsafe_sysctls:
           help: Unsafe sysctls that pods may set, as names or as patterns that end in a star.
@@ -297,13 +324,17 @@ spec:
         - at_most_one_of: [transparent_huge_page, transparent_huge_page_enabled]
       arguments:
         swap_file_size_mb: { label: Swap file size, unit: MB, help: Swap space for each node. It needs a kubelet_config block too. }
-        transparent_huge_page: &huge-pages
+        transparent_huge_page:
+          versions: { since: "4.36" }
           help: When the kernel backs memory with huge pages.
-          checks: [{ values: [always, madvise, never] }]
+          checks: &huge-pages [{ values: [always, madvise, never] }]
         transparent_huge_page_defrag:
           help: How hard the kernel compacts memory to get a huge page.
           checks: [{ values: [always, defer, defer+madvise, madvise, never] }]
-        transparent_huge_page_enabled: { <<: *huge-pages, help: "Use transparent_huge_page, which means the same." }
+        transparent_huge_page_enabled:
+          versions: { removed: "5.0" }
+          help: Use transparent_huge_page, which means the same.
+          checks: *huge-pages
         sysctl_config:
           label: Sysctls
           help: Kernel parameters, with underscores in place of dots.
@@ -415,4 +446,4 @@ spec:
         read: { <<: *timeout, default: 5m, help: For a refresh. }
 
     id: { help: The pool's resource ID. }
-    node_image_version: { help: The release of the image that the nodes run. }
+    node_image_version: { versions: { since: "4.69" }, help: The release of the image that the nodes run. }

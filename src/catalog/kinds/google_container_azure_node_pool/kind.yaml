@@ -158,6 +158,7 @@ spec:
       aliases: [project_id]
       help: The Google Cloud project. By default the provider's.
     deletion_policy:
+      versions: { since: "7.33" }
       edit: update
       removal: update
       default: DELETE

@@ -57,6 +57,12 @@ spec:
       aliases: [desired_size]
       edit: update
       help: How many nodes each zone has, for a pool without autoscaling.
+    ignore_node_count_changes:
+      versions: { since: "7.38" }
+      type: bool
+      edit: update
+      edit_note: Nothing is sent to GKE.
+      help: Do not look up the pool's real size in a refresh. managed_instance_group_urls is then empty.
     node_config:
       label: Nodes
       presence: computed
@@ -101,6 +107,17 @@ spec:
           edit_note: Case does not count.
           help: The operating system, such as COS_CONTAINERD, UBUNTU_CONTAINERD or WINDOWS_LTSC_CONTAINERD.
           checks: [{ rule: gke-image-type, or_zero: true }]
+        node_image_config:
+          versions: { since: "7.37" }
+          type: list(block)
+          presence: computed
+          label: Custom image
+          edit: cycle
+          edit_note: Unless image_type changes too, the provider switches that to CUSTOM_CONTAINERD.
+          help: A disk image of your own for the nodes. Google must allow the project to use one.
+          arguments:
+            image: { type: string, presence: computed, common: true, help: The image's name. }
+            image_project: { type: string, presence: computed, common: true, help: The project that holds it. }
         service_account:
           common: true
           default: default
@@ -128,6 +145,20 @@ spec:
             effect:
               help: What happens to a pod that does not tolerate it.
               checks: [{ values: [NO_SCHEDULE, PREFER_NO_SCHEDULE, NO_EXECUTE] }]
+        taint_config:
+          versions: { since: "7.38" }
+          type: block
+          label: Automatic taints
+          edit: update
+          edit_note: Removing it plans an update, but the provider sends nothing.
+          help: The taints that GKE adds by itself.
+          arguments:
+            architecture_taint_behavior:
+              type: string
+              presence: required
+              label: Architecture taint
+              help: ARM keeps pods off Arm nodes unless they tolerate them. NONE adds no such taint.
+              checks: [{ values: [ARM, NONE, ARCHITECTURE_TAINT_BEHAVIOR_UNSPECIFIED] }]
         resource_labels:
           common: true
           edit: cycle
@@ -195,6 +226,14 @@ spec:
                   help: Whether they take turns, or run side by side under NVIDIA MPS.
                   checks: [{ rule: gke-known-value, ignore_case: true, values: [TIME_SHARING, MPS] }]
                 max_shared_clients_per_gpu: { label: Containers for each GPU, help: How many may share one. }
+        gpudirect_strategy:
+          versions: { since: "7.34" }
+          type: string
+          presence: computed
+          label: GPUDirect
+          edit: update
+          edit_note: &unsent The provider plans an update, but sends nothing.
+          help: How the GPUs of different nodes reach each other directly, such as RDMA.
         workload_metadata_config:
           label: Workload metadata
           presence: computed
@@ -259,8 +298,9 @@ spec:
           arguments:
             consume_reservation_type:
               label: Use
-              help: Any that fits, a named one, or none.
-              checks: [{ values: [ANY_RESERVATION, SPECIFIC_RESERVATION, NO_RESERVATION, UNSPECIFIED] }]
+              help: Any that fits, a named one, or none. ANY_RESERVATION_THEN_FAIL never falls back to on-demand machines.
+              value_versions: { ANY_RESERVATION_THEN_FAIL: { since: "7.40" } }
+              checks: [{ values: [ANY_RESERVATION, ANY_RESERVATION_THEN_FAIL, SPECIFIC_RESERVATION, NO_RESERVATION, UNSPECIFIED] }]
             key: { common: true, help: "What to select by, such as compute.googleapis.com/reservation-name." }
             values: { common: true, help: The values that the key may have. }
         min_cpu_platform: { label: Minimum CPU platform, help: "The oldest processor to accept, such as Intel Ice Lake." }
@@ -271,7 +311,7 @@ spec:
             enable_nested_virtualization: { help: Let the nodes run virtual machines of their own. }
             performance_monitoring_unit:
               edit: update
-              edit_note: &unsent The provider plans an update, but sends nothing.
+              edit_note: *unsent
               help: Which hardware counters the nodes can read.
               checks: [{ values: [ARCHITECTURAL, STANDARD, ENHANCED] }]
         confidential_nodes:
@@ -287,6 +327,7 @@ spec:
               help: The processor feature that protects them.
               checks: [{ values: [SEV, SEV_SNP, TDX] }]
         sandbox_config:
+          versions: { since: "7.22" }
           label: Sandbox
           help: GKE Sandbox, which puts a second kernel between pods and the node.
           arguments:
@@ -400,11 +441,38 @@ spec:
               unit: seconds
               help: The most time that a pod gets to stop in a soft eviction.
               checks: [{ rule: gke-kubelet-range, min: 0, max: 300 }]
+            shutdown_grace_period_seconds:
+              versions: { since: "7.39" }
+              type: number
+              presence: computed
+              label: Shutdown grace period
+              unit: seconds
+              help: How long a Spot or preemptible node waits for its pods before it shuts down.
+            shutdown_grace_period_critical_pods_seconds:
+              versions: { since: "7.39" }
+              type: number
+              presence: computed
+              label: Shutdown grace period for critical pods
+              unit: seconds
+              help: How much of that time is kept for critical pods.
+            crash_loop_back_off:
+              versions: { since: "7.35" }
+              type: block
+              label: Restart back-off
+              help: How the kubelet paces the restarts of a container that keeps failing.
+              arguments:
+                max_container_restart_period:
+                  type: string
+                  label: Longest delay
+                  common: true
+                  help: The longest wait between two restarts, from 1s to 5m.
+                  checks: *go-duration
             allowed_unsafe_sysctls: { help: "The unsafe sysctls that pods may set, by name or like net.*." }
             single_process_oom_kill:
               label: Single-process OOM kill
               help: When memory runs out, end one process rather than the whole container.
             memory_manager:
+              versions: { since: "7.2" }
               help: Whether memory is pinned to NUMA nodes.
               arguments:
                 policy:
@@ -412,6 +480,7 @@ spec:
                   help: With Static, Guaranteed pods get memory reserved on them.
                   checks: [{ or_zero: true, values: [None, Static] }]
             topology_manager:
+              versions: { since: "7.2" }
               help: Keeps a workload's cores, memory and devices on the same NUMA node.
               arguments:
                 policy:
@@ -463,6 +532,7 @@ spec:
                     - TRANSPARENT_HUGEPAGE_DEFRAG_NEVER
                     - TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED
             swap_config:
+              versions: { since: "7.30" }
               label: Swap
               help: Swap space, in one of three places.
               checks:
@@ -491,6 +561,7 @@ spec:
                   arguments:
                     disabled: { common: true, help: Leave swap unencrypted. }
             node_kernel_module_loading:
+              versions: { since: "7.13" }
               label: Kernel modules
               help: Which kernel modules may be loaded.
               arguments:
@@ -499,10 +570,38 @@ spec:
                   help: Whether they must be signed.
                   checks: [{ values: [ENFORCE_SIGNED_MODULES, DO_NOT_ENFORCE_SIGNED_MODULES, POLICY_UNSPECIFIED] }]
             accurate_time_config:
+              versions: { since: "7.30" }
               label: Accurate time
               help: How the nodes set their clocks.
               arguments:
                 enable_ptp_kvm_time_sync: { label: PTP-KVM, common: true, help: Follow the host's precise clock. }
+            custom_node_init:
+              versions: { since: "7.40" }
+              type: block
+              label: Start-up
+              help: Set-up of your own for each new node.
+              arguments:
+                init_script:
+                  type: block
+                  label: Script
+                  common: true
+                  help: Where the script to run is kept, in either Cloud Storage or Secret Manager.
+                  arguments:
+                    gcs_uri:
+                      type: string
+                      label: Cloud Storage object
+                      common: true
+                      help: Its place in Cloud Storage, as gs://BUCKET/OBJECT.
+                    gcs_generation:
+                      type: number
+                      presence: computed
+                      label: Object generation
+                      common: true
+                      help: Which version of that object to run.
+                    gcp_secret_manager_secret_uri:
+                      type: string
+                      label: Secret version
+                      help: Its place in Secret Manager, as projects/PROJECT/secrets/NAME/versions/VERSION.
         windows_node_config:
           label: Windows
           presence: computed
@@ -542,6 +641,7 @@ spec:
                           common: true
                           help: Its place in Secret Manager, as projects/PROJECT/secrets/NAME/versions/VERSION.
             registry_hosts:
+              versions: { since: "7.16" }
               help: Mirrors and connection settings for each registry.
               arguments:
                 server: { help: "The registry that images name, such as docker.io." }
@@ -574,6 +674,7 @@ spec:
                         cert: { label: Certificate, help: Where the certificate is kept., arguments: *in-secret-manager }
                         key: { help: Where its private key is kept., arguments: *in-secret-manager }
             writable_cgroups:
+              versions: { since: "7.12" }
               help: Lets containers manage control groups of their own.
               arguments:
                 enabled: { help: Mount them writable. }
@@ -594,6 +695,7 @@ spec:
               edit_note: *unsent
               help: The vCPUs that a node is sure to get on an overcommitted host.
         host_maintenance_policy:
+          versions: { removed: "8.6" }
           label: Host maintenance
           help: When the hosts under the nodes are maintained.
           arguments:
@@ -621,6 +723,22 @@ spec:
       arguments:
         auto_repair: { common: true, default: true, help: Rebuild nodes that stay unhealthy. }
         auto_upgrade: { common: true, default: true, help: Keep the nodes at the cluster's version. }
+    maintenance_policy:
+      versions: { since: "7.40" }
+      type: list(block)
+      label: Maintenance
+      edit: update
+      edit_note: *unsent
+      help: When GKE must not upgrade the pool by itself.
+      arguments:
+        exclusion_until_end_of_support:
+          type: list(block)
+          common: true
+          help: Holds the nodes at their version for as long as it is supported.
+          arguments:
+            enabled: { type: bool, common: true, help: Hold automatic upgrades back. }
+            start_time: { type: string, presence: output, help: When the hold began. }
+            end_time: { type: string, presence: output, help: When the hold ends. }
     upgrade_settings:
       presence: computed
       edit: update
@@ -655,6 +773,7 @@ spec:
                 batch_soak_duration: { help: "How long to wait after each batch, such as 60s.", checks: *seconds }
             node_pool_soak_duration: { help: "How long the drained nodes are kept, such as 3600s.", checks: *seconds }
     node_drain_config:
+      versions: { since: "7.17" }
       label: Draining
       presence: computed
       edit: update
@@ -664,6 +783,18 @@ spec:
           label: Respect disruption budgets
           common: true
           help: Wait for pod disruption budgets.
+        pdb_timeout_duration:
+          versions: { since: "7.36" }
+          type: string
+          label: Disruption budget timeout
+          help: How long to wait for a disruption budget at most, such as 900s.
+          checks: *seconds
+        grace_termination_duration:
+          versions: { since: "7.36" }
+          type: string
+          label: Pod grace period
+          help: How long an evicted pod gets to stop, such as 240s.
+          checks: *seconds
     max_pods_per_node:
       unit: pods
       aliases: [max_pods]
@@ -677,7 +808,9 @@ spec:
       help: The addresses and networks of the nodes and their pods.
       arguments:
         enable_private_nodes: { common: true, edit: update, help: Give the nodes no public address. By default as in the cluster. }
-        subnetwork: { help: The nodes' subnetwork. By default GKE picks one of the cluster's. }
+        subnetwork:
+          versions: { since: "7.24" }
+          help: The nodes' subnetwork. By default GKE picks one of the cluster's.
         pod_range: { help: The name of the secondary range that pods get their addresses from. }
         create_pod_range: { help: Make that range rather than use one that exists. }
         pod_ipv4_cidr_block:
@@ -700,7 +833,9 @@ spec:
               label: Egress tier
               help: TIER_1 gives large machines with gVNIC more outbound bandwidth.
               checks: [{ rule: gke-known-value, values: [TIER_1, TIER_UNSPECIFIED] }]
-        accelerator_network_profile: { help: Has GKE set up the extra networks that GPU and TPU machines need. }
+        accelerator_network_profile:
+          versions: { since: "7.31" }
+          help: Has GKE set up the extra networks that GPU and TPU machines need.
         # Computed, but the provider clears it when it is left out.
         additional_node_network_configs:
           label: More node networks
@@ -730,6 +865,19 @@ spec:
       help: Gets nodes through a queue, all at once, when capacity is there.
       arguments:
         enabled: { help: Add nodes only for a ProvisioningRequest. }
+    best_effort_provisioning:
+      versions: { since: "8.7" }
+      type: block
+      label: Best-effort provisioning
+      help: Lets a new pool start short of nodes when machines are scarce, and fill up later.
+      arguments:
+        enabled: { type: bool, presence: required, help: Do not fail for a lack of machines. }
+        min_provision_nodes:
+          type: number
+          label: Minimum nodes
+          common: true
+          unit: nodes
+          help: The fewest that the pool may start with. It needs enabled.
     initial_node_count:
       unit: nodes
       help: How many nodes each zone starts with. Give this or node_count.
@@ -738,15 +886,23 @@ spec:
       help: The start of a generated name, so that a replacement can be made before the old pool goes.
       checks:
         - rule: gke-name-prefix
+          versions: { removed: "8.0" }
           or_zero: true
           max_length: 14
-          pattern: "[a-z][a-z0-9-]*"
-          expect: lower-case letters, digits and hyphens, with a letter first
+          pattern: &prefix "[a-z][a-z0-9-]*"
+          expect: &prefix-form lower-case letters, digits and hyphens, with a letter first
+        - rule: gke-name-prefix
+          versions: { since: "8.0" }
+          or_zero: true
+          max_length: 31
+          pattern: *prefix
+          expect: *prefix-form
     project:
       inherits: project
       aliases: [project_id]
       help: The Google Cloud project. By default the provider's.
     deletion_policy:
+      versions: { since: "7.33" }
       edit: update
       removal: update
       default: DELETE
