@@ -10,11 +10,19 @@ pub struct Budget(Cell<Option<usize>>);
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(Cell::new(Some(UNITS)))
+        Self::of(UNITS)
     }
 }
 
 impl Budget {
+    pub fn of(units: usize) -> Self {
+        Self(Cell::new(Some(units)))
+    }
+
+    pub fn left(&self) -> usize {
+        self.0.get().unwrap_or(0)
+    }
+
     /// `None` from the first time that too little is left.
     pub fn spend(&self, units: usize) -> Option<()> {
         self.0.set(self.0.get().and_then(|left| left.checked_sub(units)));

@@ -2,6 +2,8 @@
 
 pub const POOL_BYTES: usize = 1 << 20;
 pub const BATCH_BYTES: usize = 32 << 20;
+/// Of a plan, only the pools are kept in memory.
+pub const PLAN_BYTES: usize = 64 << 20;
 /// In a document, and in an expression.
 pub const NESTING: usize = 32;
 /// Values and text that YAML aliases may add to a document, in bytes of memory.
@@ -10,6 +12,8 @@ pub const ALIAS_BYTES: usize = 16 << 20;
 pub const DOCUMENT_MEMORY: usize = 128 << 20;
 /// The memory that the pools of one stack may take, as a stack is checked and rendered whole.
 pub const STACK_MEMORY: usize = 128 << 20;
+/// The memory that the value of one expression may take.
+pub const VALUE_BYTES: usize = 32 << 20;
 /// The stored JSON at which a page of a list ends early.
 pub const PAGE_BYTES: usize = 2 << 20;
 pub const POOLS_IN_STACK: usize = 5_000;

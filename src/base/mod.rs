@@ -2,6 +2,7 @@
 
 mod budget;
 mod duration;
+pub mod eval;
 pub mod expr;
 pub mod hcl;
 pub mod input;
@@ -12,7 +13,7 @@ pub mod wording;
 
 pub use self::budget::Budget;
 pub use self::duration::go_duration_seconds;
-pub use self::expr::{Address, Constraint, DYNAMIC, EXPR, Evaluator, Expr, Known, Reference, Step, is_identifier};
+pub use self::expr::{Address, DYNAMIC, EXPR, Expr, Reference, Step, is_identifier};
 pub use self::hcl::{Expression, Malformed, print};
 pub use self::input::{Document, Json, PackedDocument, Source, Unreadable};
 pub use self::pointer::Pointer;

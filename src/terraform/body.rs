@@ -1,7 +1,6 @@
 //! Reads the body of a block against its schema.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
 
@@ -13,7 +12,7 @@ use super::rules::UNCERTAIN;
 use super::syntax::{Block, Cause, Item, Strings};
 use crate::base::hcl::Attribute;
 use crate::base::{
-    Address, DYNAMIC, Expression, Known, Malformed, Pointer, closest, expr, is_identifier, limits, print,
+    Address, DYNAMIC, Expression, Malformed, Pointer, closest, eval, expr, is_identifier, limits, print,
 };
 use crate::model::{Argument, Element, Nesting, Rule};
 
@@ -134,12 +133,12 @@ impl<'a> Reader<'_, 'a> {
 
     fn argument(&mut self, item: &Item<'a>, block: Option<&Argument>, pointer: &Pointer) -> Result<Value, Cause> {
         let argument = block.and_then(|block| block.arguments.get(&item.name));
-        let Attribute { value: tree, parts, .. } = self.attribute(item, pointer)?;
+        let tree = self.attribute(item, pointer)?.value;
         let is_secret = argument.map_or_else(|| looks_secret(&item.name, &tree, block), |argument| argument.sensitive);
         if is_secret {
             return Ok(self.secret(&tree, &item.at, pointer));
         }
-        self.places.insert_parts(pointer, &item.at, parts);
+        self.places.insert_parts(pointer, &item.at, tree.parts());
         let is_typed = argument.is_some_and(|argument| argument.ty.element != Element::Any);
         self.value(&tree, if is_typed { Sets::BecomeLists } else { Sets::StaySets })
     }
@@ -168,8 +167,8 @@ impl<'a> Reader<'_, 'a> {
 
     /// A reference stays. Anything else could be, or hold, the secret itself.
     fn secret(&mut self, tree: &Expression, at: &Location, pointer: &Pointer) -> Value {
-        let known = self.resolver.evaluator.evaluate(tree);
-        if known.as_ref().is_some_and(Known::is_null) {
+        let known = self.resolver.known(tree);
+        if known.as_ref().is_some_and(eval::Value::is_null) {
             return Value::Null;
         }
         self.resolver.keep_secret(tree);
@@ -201,14 +200,14 @@ impl<'a> Reader<'_, 'a> {
         let pointer = run.next_pointer().key(DYNAMIC);
         let collection = self.attribute(&for_each, &pointer.key("for_each"))?.value;
 
-        let entries = self.resolver.evaluator.evaluate(&collection).and_then(Known::into_entries).filter(|entries| {
+        let entries = self.resolver.known(&collection).filter(|all| all.to_tree().is_some());
+        let entries = entries.and_then(|all| all.pairs().ok()).filter(|entries| {
             let cost = entries.len().saturating_mul(cost_of_copy(block.at.span.len()));
-            entries.len() <= MOST_COPIES && self.resolver.evaluator.budget.spend(cost).is_some()
+            entries.len() <= MOST_COPIES && self.resolver.evaluator.work.budget.spend(cost).is_some()
         });
         if let Some(entries) = entries {
             for (key, value) in entries {
-                let element = Known::Map([("key".into(), key), ("value".into(), value)].into());
-                self.resolver.evaluator.bindings.push((name.clone(), Some(Rc::new(element))));
+                self.resolver.bind(&name, Some(eval::Value::object([("key", key), ("value", value)])));
                 self.nested(content, run);
                 self.resolver.evaluator.bindings.pop();
             }
@@ -217,7 +216,7 @@ impl<'a> Reader<'_, 'a> {
 
         self.place_block(&block.at, run);
         let (elements, secrets) = (self.value(&collection, Sets::StaySets)?, self.secret_variables.variables.len());
-        self.resolver.evaluator.bindings.push((name, None));
+        self.resolver.bind(&name, None);
         let content = self.body(content.items(), run.argument, &pointer.key("content"));
         self.resolver.evaluator.bindings.pop();
         if self.secret_variables.variables.len() > secrets {
@@ -254,7 +253,7 @@ fn check_name(name: &str, block: &Pointer) -> Result<(), Cause> {
 /// For an argument that no schema covers: a misspelt secret, a newer one, or an object with one inside.
 fn looks_secret(name: &str, tree: &Expression, block: Option<&Argument>) -> bool {
     let secrets = block.into_iter().flat_map(Argument::inputs).filter(|argument| argument.sensitive);
-    let holds_keys = matches!(tree, Expression::Object(_) | Expression::List(_));
+    let holds_keys = matches!(tree, Expression::Object(..) | Expression::List(..));
     name.to_lowercase().ends_with("password")
         || closest(name, secrets.map(|argument| argument.name.as_str())).is_some()
         || (holds_keys && print::expression(tree).to_lowercase().contains("password"))

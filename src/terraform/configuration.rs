@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::body::Reader;
 use super::draft::{self, Draft, SecretVariables};
+use super::locals::Locals;
 use super::module::Module;
 use super::notes::{self, Notes, Places};
 use super::resolve::Resolver;
@@ -20,7 +21,8 @@ const NAMED_REFERENCES: usize = 5;
 
 pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     // A local that one pool takes for its password may be read by another before it, so a rehearsal finds them all.
-    let mut rehearsal = Resolver::new(module, Secrets::default());
+    let locals = Locals::new(&module.locals);
+    let mut rehearsal = Resolver::new(&locals, Secrets::default());
     let has_secrets = |kind: &Kind| kind.spec().descendants().iter().any(|argument| argument.sensitive);
     if !module.locals.is_empty() && module.pools.iter().any(|(kind, _)| has_secrets(kind)) {
         read_pools(
@@ -30,7 +32,8 @@ pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
             &mut Notes::new(notes.purpose, notes.catalog),
         );
     }
-    let mut resolver = Resolver::new(module, rehearsal.secrets);
+    let locals = Locals::new(&module.locals);
+    let mut resolver = Resolver::new(&locals, rehearsal.secrets);
     let mut secret_variables =
         SecretVariables { taken: module.variables.keys().cloned().collect(), ..SecretVariables::default() };
     let mut drafts = read_pools(module, &mut resolver, &mut secret_variables, notes);
@@ -46,7 +49,7 @@ pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     let refers_outside = note_outside_references(&pools, notes);
     note_outputs(module, notes);
     let (settings, layout) = settings::read(module, &pools, &mut resolver, secret_variables, notes);
-    if resolver.evaluator.budget.is_spent() {
+    if locals.work.budget.is_spent() {
         notes.skip(
             "Some locals",
             &Default::default(),

@@ -8,6 +8,7 @@ mod body;
 mod configuration;
 mod draft;
 mod file;
+mod locals;
 mod module;
 mod notes;
 mod resolve;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::draft::has_room;
 use super::notes::Notes;
-use super::syntax::{Block, Item, Strings};
-use crate::base::{Expression, expr, limits, quoted};
+use super::syntax::{Block, Item};
+use crate::base::{limits, quoted};
 use crate::model::Kind;
 
 /// Each block that a file may hold, with its number of labels.
@@ -44,12 +44,6 @@ pub struct Module<'a> {
 pub fn is_override(file_name: &str) -> bool {
     let stem = file_name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
     stem.rsplit(['/', '\\', '_']).next() == Some("override")
-}
-
-impl expr::Scope for Module<'_> {
-    fn definition(&self, root: &str, name: &str) -> Option<Expression> {
-        self.locals.get(name).filter(|_| root == "local")?.as_ref()?.expression(Strings::AreTemplates).ok()
-    }
 }
 
 impl<'a> Module<'a> {

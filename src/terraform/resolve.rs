@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value};
 
+use super::locals::Locals;
 use super::secrets::Secrets;
+use crate::base::eval::{self, Evaluator, Stop};
 use crate::base::expr::is_marker;
 use crate::base::hcl::{Accessor, For, Key, Loop, Part};
-use crate::base::{Evaluator, Expression, Known, expr, print};
+use crate::base::{Expression, expr, limits, print};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sets {
@@ -15,6 +17,7 @@ pub enum Sets {
 }
 
 pub struct Resolver<'a> {
+    locals: &'a Locals<'a, 'a>,
     pub evaluator: Evaluator<'a>,
     pub secrets: Secrets,
     /// Whether the expression in hand read a known local or iterator.
@@ -24,24 +27,43 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(scope: &'a dyn expr::Scope, secrets: Secrets) -> Self {
-        Self { evaluator: Evaluator::new(scope), secrets, has_read: false, is_dangling: false }
+    pub fn new(locals: &'a Locals<'a, 'a>, secrets: Secrets) -> Self {
+        Self { locals, evaluator: Evaluator::new(locals, &locals.work), secrets, has_read: false, is_dangling: false }
     }
 
     pub fn keep_secret(&mut self, tree: &Expression) {
-        self.secrets.add(tree, &mut self.evaluator);
+        self.secrets.add(tree, self.locals, &mut self.evaluator);
     }
 
-    fn shows_secret(&self, value: &Known) -> bool {
-        self.secrets.are_in(value, &self.evaluator.budget)
+    fn shows_secret(&self, value: &eval::Value) -> bool {
+        self.secrets.are_in(value, &self.evaluator.work.budget)
+    }
+
+    /// The value, if all of it is known and a pool could hold it.
+    pub fn known(&mut self, tree: &Expression) -> Option<eval::Value> {
+        Some(self.evaluator.value(tree)).filter(|value| self.fits(value))
+    }
+
+    fn fits(&self, value: &eval::Value) -> bool {
+        // Parsing what is written out compares each key of an object with all before it.
+        let comparisons = || value.entries().map_or(0, |entries| entries.len().pow(2) / 2);
+        value.is_known()
+            && value.weight() <= limits::POOL_BYTES
+            && value.depth() <= limits::NESTING / 2
+            && self.evaluator.work.budget.spend(4 * value.weight() + comparisons()).is_some()
+    }
+
+    /// Makes a name stand for a value, or for one that only Terraform has.
+    pub fn bind(&mut self, name: &str, value: Option<eval::Value>) {
+        self.evaluator.bindings.push((name.into(), value.unwrap_or_else(|| Stop::Unknown.into())));
     }
 
     pub fn value(&mut self, tree: &Expression, sets: Sets) -> Value {
         let tree = tree.unwrapped();
-        if let Expression::List(items) = tree {
+        if let Expression::List(items, _) = tree {
             return items.iter().map(|item| self.value(item, sets)).collect();
         }
-        if let Expression::Object(entries) = tree
+        if let Expression::Object(entries, _) = tree
             && let Some(keys) = entries.iter().map(|(key, _)| self.key(key)).collect::<Option<Vec<_>>>()
         {
             let values = entries.iter().map(|(_, value)| self.value(value, sets));
@@ -51,9 +73,9 @@ impl<'a> Resolver<'a> {
         self.has_read = false;
         self.inline(&mut rest);
         // A calculation over nothing but literals is the author's way of writing it, and stays.
-        let known = (self.has_read || is_literal(tree)).then(|| self.evaluator.evaluate(tree)).flatten();
-        let is_storable = |known: &Known| {
-            (sets == Sets::BecomeLists || !known.holds(&|part| matches!(part, Known::Set(_))))
+        let known = (self.has_read || is_literal(tree)).then(|| self.known(tree)).flatten();
+        let is_storable = |known: &eval::Value| {
+            (sets == Sets::BecomeLists || !known.holds(&eval::Value::is_set))
                 && !(self.has_read && self.shows_secret(known))
         };
         let stored = known.filter(is_storable).and_then(|known| known.to_json());
@@ -64,10 +86,10 @@ impl<'a> Resolver<'a> {
     fn key(&mut self, key: &Key) -> Option<String> {
         let text = self.evaluator.key(key).filter(|text| !is_marker(text))?;
         let is_computed = matches!(key, Key::Expression(tree) if !is_literal(tree));
-        (!is_computed || !self.shows_secret(&Known::scalar(&*text))).then_some(text)
+        (!is_computed || !self.shows_secret(&(*text).into())).then(|| text.to_string())
     }
 
-    fn admit(&mut self, known: Option<Known>) -> Option<Known> {
+    fn admit(&mut self, known: Option<eval::Value>) -> Option<eval::Value> {
         self.has_read |= known.is_some();
         known.filter(|known| !self.shows_secret(known))
     }
@@ -75,10 +97,10 @@ impl<'a> Resolver<'a> {
     /// Writes each known local and iterator out in place.
     fn inline(&mut self, tree: &mut Expression) {
         match tree {
-            Expression::Name(name) if self.evaluator.binding(name).is_some_and(Option::is_some) => {
-                let known = self.evaluator.evaluate(tree);
-                match self.admit(known) {
-                    Some(known) => *tree = known.to_tree(),
+            Expression::Name(name) if self.evaluator.binding(name).is_some_and(eval::Value::is_known) => {
+                let known = self.known(tree);
+                match self.admit(known).and_then(|known| known.to_tree()) {
+                    Some(written) => *tree = written,
                     None => self.is_dangling = true,
                 }
             }
@@ -93,8 +115,8 @@ impl<'a> Resolver<'a> {
             Expression::Binary(_, sides) => self.inline_each(sides.iter_mut()),
             Expression::Conditional(choice) => self.inline_each(choice.iter_mut()),
             Expression::Call(call) => self.inline_each(&mut call.arguments),
-            Expression::List(items) => self.inline_each(items),
-            Expression::Object(entries) => entries.iter_mut().for_each(|(key, value)| match key {
+            Expression::List(items, _) => self.inline_each(items),
+            Expression::Object(entries, _) => entries.iter_mut().for_each(|(key, value)| match key {
                 Key::Name(_) => self.inline(value),
                 Key::Expression(key) => self.inline_each([key, value]),
             }),
@@ -110,11 +132,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn inline_traversal(&mut self, root: &mut Expression, accessors: &mut Vec<Accessor>) {
-        let prefix = root.as_name().and_then(|_| self.evaluator.prefix(root, accessors));
-        let (known, steps) = prefix.map(|known| (known.value, known.steps)).unzip();
-        match self.admit(known).zip(steps) {
-            Some((known, steps)) => {
-                *root = known.to_tree();
+        let prefix = root.as_name().and_then(|_| self.evaluator.known_prefix(root, accessors));
+        let (known, steps) = prefix.filter(|(known, _)| self.fits(known)).unzip();
+        match self.admit(known).and_then(|known| known.to_tree()).zip(steps) {
+            Some((written, steps)) => {
+                *root = written;
                 accessors.drain(..steps);
             }
             None => self.inline(root),
@@ -132,10 +154,10 @@ impl<'a> Resolver<'a> {
                 Part::Text(_) => {}
                 Part::Interpolation(inside, _) => {
                     let is_reference = matches!(inside, Expression::Traversal(root, _) if root.as_name().is_some());
-                    let known = (may_fold && is_reference).then(|| self.evaluator.evaluate(inside)).flatten();
+                    let known = (may_fold && is_reference).then(|| self.known(inside)).flatten();
                     // With nothing around it, an interpolation would no longer be converted to text.
-                    match self.admit(known).and_then(|known| known.text()).filter(|text| !text.is_empty()) {
-                        Some(text) => *part = Part::Text(text),
+                    match self.admit(known).and_then(|known| known.text().ok()).filter(|text| !text.is_empty()) {
+                        Some(text) => *part = Part::Text(text.to_string()),
                         None => self.inline(inside),
                     }
                 }
@@ -152,7 +174,7 @@ impl<'a> Resolver<'a> {
     fn looping(&mut self, head: &mut Loop, work: impl FnOnce(&mut Self)) {
         self.inline(&mut head.collection);
         let outer = self.evaluator.bindings.len();
-        self.evaluator.bindings.extend(head.names.iter().map(|name| (name.clone(), None)));
+        head.names.iter().for_each(|name| self.bind(name, None));
         work(self);
         self.evaluator.bindings.truncate(outer);
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::body::Reader;
 use super::resolve::Sets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
-use crate::base::{Address, Expression, Known, Pointer, expr};
+use crate::base::{Address, Expression, Pointer, expr};
 use crate::model::{Kind, POOL_SCHEMA};
 
 const META_ARGUMENTS: &[&str] = &["provider", "count", "for_each", "depends_on", "lifecycle"];
@@ -61,9 +61,9 @@ impl<'a> Reader<'_, 'a> {
                 return Ok(keys);
             }
         }
-        match self.resolver.evaluator.evaluate(tree) {
-            Some(Known::Set(_)) => self.value(tree, Sets::BecomeLists),
-            Some(Known::List(_)) => {
+        match self.resolver.known(tree) {
+            Some(keys) if keys.is_set() => self.value(tree, Sets::BecomeLists),
+            Some(keys) if keys.items().is_ok() => {
                 Err("Terraform takes a map or a set here, not a list. Put toset() around it".into())
             }
             _ => self.value(tree, Sets::StaySets),
@@ -73,9 +73,9 @@ impl<'a> Reader<'_, 'a> {
     fn addresses(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Value, Cause> {
         self.places.insert(pointer.clone(), &item.at);
         let attribute = item.attribute(Strings::AreText)?;
-        self.places.insert_parts(pointer, &item.at, attribute.parts);
+        self.places.insert_parts(pointer, &item.at, attribute.value.parts());
         Ok(match attribute.value {
-            Expression::List(items) => items.iter().map(bare_source).collect(),
+            Expression::List(items, _) => items.iter().map(bare_source).collect(),
             Expression::Null => Value::Null,
             other => bare_source(&other).into(),
         })

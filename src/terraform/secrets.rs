@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::locals::Locals;
+use crate::base::eval::{Data, Evaluator, Value};
 use crate::base::expr::references;
-use crate::base::{Budget, Evaluator, Expression, Known};
+use crate::base::{Budget, Expression};
 
 #[derive(Default)]
 pub struct Secrets {
@@ -16,33 +18,36 @@ pub struct Secrets {
 
 impl Secrets {
     /// Takes an expression's value for secret or, if that is unknown, all that it reads.
-    pub fn add(&mut self, tree: &Expression, evaluator: &mut Evaluator) {
-        if let Some(known) = evaluator.evaluate(tree) {
-            return self.texts.extend(known.texts());
-        }
-        let mut waiting = references(tree);
+    pub fn add(&mut self, tree: &Expression, locals: &Locals, evaluator: &mut Evaluator) {
+        let value = evaluator.value(tree);
+        self.add_texts(&value);
+        let mut waiting = if value.is_known() { Vec::new() } else { references(tree) };
         while let Some(reference) = waiting.pop() {
             self.variables.extend(reference.variable().map(Into::into));
             let Some(name) = reference.attributes.first().filter(|_| reference.root == "local") else { continue };
-            if self.locals.insert(name.clone()) {
-                match evaluator.resolve("local", name) {
-                    Some(known) => self.texts.extend(known.texts()),
-                    None => waiting.extend(evaluator.scope.definition("local", name).iter().flat_map(references)),
-                }
+            if let Some(value) = self.locals.insert(name.clone()).then(|| locals.value(name)).flatten() {
+                self.add_texts(&value);
+                waiting.extend(locals.definition(name).iter().filter(|_| !value.is_known()).flat_map(references));
             }
         }
     }
 
-    pub fn are_in(&self, value: &Known, budget: &Budget) -> bool {
+    /// Each value in it that could be a password.
+    fn add_texts(&mut self, value: &Value) {
+        let text = value.text().ok().filter(|text| !text.is_empty() && !matches!(value.data, Data::Bool(_)));
+        self.texts.extend(text.map(|text| text.to_string()));
+        value.children().for_each(|child| self.add_texts(child));
+    }
+
+    pub fn are_in(&self, value: &Value, budget: &Budget) -> bool {
         let is_secret = |text: &str| {
             let is_affordable = budget.spend(self.texts.len() * (1 + text.len() / 32)).is_some();
             !is_affordable || self.texts.iter().any(|secret| text.contains(secret))
         };
         !self.texts.is_empty()
-            && value.holds(&|part| match part {
-                Known::Set(keys) => keys.iter().any(|key| is_secret(key)),
-                Known::Map(entries) => entries.keys().any(|key| is_secret(key)),
-                other => other.text().is_some_and(|text| is_secret(&text)),
+            && value.holds(&|part| match part.entries() {
+                Ok(entries) => entries.keys().any(|key| is_secret(key)),
+                Err(_) => part.text().is_ok_and(|text| is_secret(&text)),
             })
     }
 }

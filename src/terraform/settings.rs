@@ -13,7 +13,8 @@ use super::resolve::Resolver;
 use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
 use super::secrets::Secrets;
 use super::syntax::{Block, Cause, Item, Strings, bare_source};
-use crate::base::{Evaluator, Expression, Known, Pointer, quoted};
+use crate::base::eval::{Evaluator, Work};
+use crate::base::{Expression, Pointer, quoted};
 use crate::engine::read_settings;
 use crate::model::{Layout, Pool, Provider, Settings, Use, Variable, find_uses};
 
@@ -52,7 +53,7 @@ struct SettingsReader<'g> {
 
 /// A value where Terraform takes no reference.
 fn constant(tree: &Expression) -> Option<Value> {
-    Evaluator::new(&()).evaluate(tree).as_ref().and_then(Known::to_json)
+    Evaluator::new(&(), &Work::default()).value(tree).to_json()
 }
 
 fn plain(item: &Item) -> Result<Value, Cause> {
@@ -90,13 +91,13 @@ impl SettingsReader<'_> {
             Ok(tree) => tree,
             Err(cause) => return self.notes.skip(&item.name, &item.at, cause),
         };
-        let entries = if let Expression::Object(entries) = &tree { &entries[..] } else { &[] };
+        let entries = if let Expression::Object(entries, _) = &tree { &entries[..] } else { &[] };
         let field = |name: &str| entries.iter().find(|(key, _)| key.as_text() == Some(name)).map(|(_, value)| value);
         self.places.insert(Pointer::new("/providers").key(provider.name), &item.at);
         let settings = self.settings.providers.entry(provider.name.into()).or_default();
         settings.version = field("version").unwrap_or(&tree).as_text().map(Into::into);
         let aliases =
-            if let Some(Expression::List(aliases)) = field("configuration_aliases") { &aliases[..] } else { &[] };
+            if let Some(Expression::List(aliases, _)) = field("configuration_aliases") { &aliases[..] } else { &[] };
         for alias in aliases {
             if let Some((_, alias)) = bare_source(alias).split_once('.') {
                 settings.aliases.insert(alias.into(), json!({}));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::notes::Location;
-use crate::base::hcl::{Attribute, Content, Entry, text};
+use crate::base::hcl::{Attribute, Content, Entry, Key, Part};
 use crate::base::{Budget, Expression, Json, Malformed, counted, hcl, limits, print};
 
 /// A file, as far as its parts need to know it.
@@ -174,11 +174,7 @@ impl<'a> Item<'a> {
         match self.content {
             Written::Native(Content::Attribute(attribute)) => Ok(attribute.clone()),
             Written::Native(_) => Err("it is an argument, and is written here as a block. Put = after its name".into()),
-            Written::Json(json) => {
-                let value = hcl::parse_expression_within(&self.native_source(json, strings, 0)?, self.origin.parsing)?;
-                let parts = json.children().map(|(token, part)| (token, part.entry_span())).collect();
-                Ok(Attribute { value, parts, is_exact: true })
-            }
+            Written::Json(json) => Ok(Attribute { value: self.tree_of(json, strings, 0)?, is_exact: true }),
         }
     }
 
@@ -186,34 +182,41 @@ impl<'a> Item<'a> {
         Ok(self.attribute(strings)?.value)
     }
 
-    fn native_source(&self, json: Json, strings: Strings, depth: usize) -> Result<String, Cause> {
+    fn tree_of(&self, json: Json, strings: Strings, depth: usize) -> Result<Expression, Cause> {
         if depth > limits::NESTING {
             return Err(Malformed::TooDeep.into());
         }
-        let inner = |json| self.native_source(json, strings, depth + 1);
-        if json.is_array() {
-            Ok(format!("[{}]", json.items().map(inner).collect::<Result<Vec<_>, _>>()?.join(", ")))
-        } else if json.is_object() {
-            let entries = json.members().map(|(key, value)| {
-                let source = self.string_source(&key, strings)?;
-                let key = if source.starts_with('"') { source } else { format!("({source})") };
-                Ok(format!("{key} = {}", inner(value)?))
-            });
-            Ok(format!("{{ {} }}", entries.collect::<Result<Vec<_>, Cause>>()?.join(", ")))
-        } else if json.source().starts_with('"') {
-            self.string_source(&json.text().ok_or("it holds half of a Unicode surrogate pair")?, strings)
-        } else {
-            Ok(json.source().into())
-        }
+        let inner = |json| self.tree_of(json, strings, depth + 1);
+        let spans = || json.children().map(|(_, part)| part.entry_span()).collect();
+        let entry = |(key, value): (String, _)| {
+            let key = match self.string(key, strings)? {
+                quoted @ (Expression::Text(_) | Expression::Template(_)) => quoted,
+                computed => Expression::Parenthesis(computed.into()),
+            };
+            Ok((Key::Expression(key), inner(value)?))
+        };
+        Ok(match json.source() {
+            _ if json.is_array() => Expression::List(json.items().map(inner).collect::<Result<_, _>>()?, spans()),
+            _ if json.is_object() => {
+                Expression::Object(json.members().map(entry).collect::<Result<_, Cause>>()?, spans())
+            }
+            "null" => Expression::Null,
+            flag @ ("true" | "false") => Expression::Bool(flag == "true"),
+            number if !number.starts_with('"') => Expression::Number(number.into()),
+            _ => self.string(json.text().ok_or("it holds half of a Unicode surrogate pair")?, strings)?,
+        })
     }
 
-    fn string_source(&self, text: &str, strings: Strings) -> Result<String, Cause> {
+    fn string(&self, text: String, strings: Strings) -> Result<Expression, Cause> {
         if strings == Strings::AreText || !(text.contains("${") || text.contains("%{")) {
-            return Ok(text::literal(text));
+            return Ok(Expression::Text(text));
         }
-        match hcl::parse_template(text, self.origin.parsing) {
+        match hcl::parse_template(&text, self.origin.parsing) {
             Err(Malformed::Syntax { .. }) => Err("a ${ } or %{ } in it does not parse".into()),
-            parsed => Ok(print::expression(&parsed?)),
+            Ok(Expression::Template(ref parts)) if let [Part::Text(only)] = parts.as_slice() => {
+                Ok(Expression::Text(only.clone()))
+            }
+            parsed => Ok(parsed?),
         }
     }
 

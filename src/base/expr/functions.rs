@@ -7,7 +7,7 @@
 pub const ALLOWED: &[&str] = &[
     "abs", "alltrue", "anytrue", "base64decode", "base64encode", "base64gunzip", "base64gzip", "base64sha256",
     "base64sha512", "basename", "bcrypt", "can", "ceil", "chomp", "chunklist", "cidrcontains", "cidrhost",
-    "cidrnetmask", "cidrsubnet", "cidrsubnets", "coalesce", "coalescelist", "compact", "concat", "contains",
+    "cidrnetmask", "cidrsubnet", "cidrsubnets", "coalesce", "coalescelist", "compact", "concat", "contains", "convert",
     "csvdecode", "dirname", "distinct", "element", "endswith", "flatten", "floor", "format", "formatdate",
     "formatlist", "indent", "index", "issensitive", "join", "jsondecode", "jsonencode", "keys", "length", "log",
     "lookup", "lower", "matchkeys", "max", "md5", "merge", "min", "one", "parseint", "plantimestamp", "pow", "range",

@@ -1,6 +1,7 @@
 //! Walks a syntax tree for its references, its calls and its depth.
 
 use super::{Address, Expr, Reference};
+use crate::base::eval::Type;
 use crate::base::hcl::{Accessor, For, Key, Loop, Part};
 use crate::base::{Expression, Malformed, limits};
 
@@ -51,9 +52,9 @@ impl<'a> Walk<'a> {
             Expression::Binary(_, sides) => self.each(sides.iter()),
             Expression::Conditional(choice) => self.each(choice.iter()),
             Expression::Parenthesis(inner) => self.nested(|walk| walk.expression(inner)),
-            Expression::List(items) => self.nested(|walk| walk.each(items)),
+            Expression::List(items, _) => self.nested(|walk| walk.each(items)),
             Expression::Template(parts) => self.template(parts),
-            Expression::Object(entries) => self.nested(|walk| {
+            Expression::Object(entries, _) => self.nested(|walk| {
                 entries.iter().try_for_each(|(key, value)| match key {
                     Key::Name(_) => walk.expression(value),
                     Key::Expression(key) => walk.each([key, value]),
@@ -61,7 +62,9 @@ impl<'a> Walk<'a> {
             }),
             Expression::Call(call) => {
                 self.found.functions.push(call.name.clone());
-                self.nested(|walk| walk.each(&call.arguments))
+                // The second argument of `convert` is a type, whose words are no references and no calls.
+                let has_type = matches!(expression.arguments_of("convert"), Some([_, ty]) if Type::is_inert(ty));
+                self.nested(|walk| walk.each(&call.arguments[..call.arguments.len() - usize::from(has_type)]))
             }
             Expression::For(each) => {
                 let For { head, key, value, condition, .. } = &**each;

@@ -1,19 +1,13 @@
-//! Terraform expressions: what one reads, and what it comes to.
+//! Terraform expressions: what one reads and calls.
 
 mod address;
-mod constraint;
-mod evaluate;
 mod functions;
 mod inspect;
-mod known;
 
 use serde_json::{Value, json};
 
 pub use self::address::{Address, Step};
-pub use self::constraint::Constraint;
-pub use self::evaluate::{Evaluator, Scope};
 pub use self::functions::ALLOWED as ALLOWED_FUNCTIONS;
-pub use self::known::Known;
 use crate::base::{Budget, Expression, Malformed, hcl, print};
 
 pub const EXPR: &str = "$expr";
@@ -117,9 +111,15 @@ impl Expr {
         // Two parsers may disagree on where a comment, heredoc or escape ends. Terraform must read what was checked, so
         // such text is written afresh from the tree.
         let is_plain = !source.contains(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{feff}'))
-            && !["//", "/*", "<<", "$$", "%%", "%{"].iter().any(|mark| source.contains(mark));
+            && !["//", "/*", "<<", "$$", "%%", "%{"].iter().any(|mark| source.contains(mark))
+            && !hcl::repeats_a_key(source);
         let found = inspect::inspect(&tree)?;
         Ok(Self { text: if is_plain { source.into() } else { print::expression(&tree) }, ..found })
+    }
+
+    /// What a tree reads and calls. It has no text.
+    pub fn of_tree(tree: &Expression) -> Result<Self, Malformed> {
+        inspect::inspect(tree)
     }
 
     /// The variable that the expression is, if it is no more than that.

@@ -5,7 +5,7 @@ use hcl_edit::structure::{self, Structure};
 use hcl_edit::template::{self, Directive, HeredocTemplate, Template};
 use hcl_edit::{Decorated, Ident, Span};
 
-use super::{Accessor, Attribute, Call, Content, Entry, For, Key, Loop, Part, heredoc};
+use super::{Accessor, Attribute, Call, Content, Entry, For, Key, Loop, Part, Spans, heredoc};
 use crate::base::Expression;
 
 /// Hides escaped markers from the parser, which unescapes some of them wrongly (as in `$${a} $ $${b}`). The
@@ -37,11 +37,13 @@ pub struct Lowering<'a> {
     /// What the parser was given. Without it a heredoc keeps the parser's text, by which stored pools are rendered.
     file: Option<&'a str>,
     has_inexact_heredoc: bool,
+    /// There the parser's spans are not offsets in the file.
+    is_in_template: bool,
 }
 
 impl<'a> Lowering<'a> {
     pub fn of_file(shielded: &'a str) -> Self {
-        Self { file: Some(shielded), has_inexact_heredoc: false }
+        Self { file: Some(shielded), ..Self::default() }
     }
 
     /// Takes the body, so that each part of it is freed as it is read.
@@ -52,7 +54,7 @@ impl<'a> Lowering<'a> {
                 let span = one.span().or_else(|| Some(one.key.span()?.start..one.value.span()?.end));
                 let value = self.expression(&one.value);
                 let is_exact = !std::mem::take(&mut self.has_inexact_heredoc);
-                let content = Content::Attribute(Attribute { value, parts: parts(&one.value), is_exact });
+                let content = Content::Attribute(Attribute { value, is_exact });
                 Entry { name: one.key.as_str().into(), span: span.unwrap_or_default(), content }
             }
             Structure::Block(one) => {
@@ -77,9 +79,13 @@ impl<'a> Lowering<'a> {
             Parsed::StringTemplate(parts) => Expression::Template(self.template(parts, Escapes::InDirectives)),
             Parsed::HeredocTemplate(heredoc) => Expression::Template(self.heredoc(heredoc)),
             Parsed::Parenthesis(inner) => Expression::Parenthesis(self.expression(inner.inner()).into()),
-            Parsed::Array(items) => Expression::List(items.iter().map(|item| self.expression(item)).collect()),
+            Parsed::Array(items) => Expression::List(
+                items.iter().map(|item| self.expression(item)).collect(),
+                self.spans(items.iter().map(Span::span)),
+            ),
             Parsed::Object(entries) => Expression::Object(
                 entries.iter().map(|(key, value)| (self.key(key), self.expression(value.expr()))).collect(),
+                self.spans(entries.iter().map(|(key, value)| Some(key.span()?.start..value.expr().span()?.end))),
             ),
             Parsed::FuncCall(call) => {
                 let name: Vec<&str> =
@@ -106,6 +112,11 @@ impl<'a> Lowering<'a> {
                 condition: each.cond.as_ref().map(|condition| self.expression(&condition.expr)),
             })),
         }
+    }
+
+    fn spans(&self, spans: impl Iterator<Item = Option<std::ops::Range<usize>>>) -> Spans {
+        let are_in_file = self.file.is_some() && !self.is_in_template;
+        are_in_file.then(|| spans.collect()).flatten().unwrap_or_default()
     }
 
     fn each<const COUNT: usize>(&mut self, trees: [&expr::Expression; COUNT]) -> Box<[Expression; COUNT]> {
@@ -154,6 +165,7 @@ impl<'a> Lowering<'a> {
 
     pub fn template(&mut self, template: &Template, escapes: Escapes) -> Vec<Part> {
         let inner = if escapes == Escapes::Nowhere { escapes } else { Escapes::Everywhere };
+        let was_in_template = std::mem::replace(&mut self.is_in_template, true);
         let part = |element: &template::Element| match element {
             template::Element::Literal(text) if escapes == Escapes::Everywhere => {
                 Part::Text(unshield_markers(&unescaped(text)))
@@ -162,7 +174,9 @@ impl<'a> Lowering<'a> {
             template::Element::Interpolation(one) => Part::Interpolation(self.expression(&one.expr), one.strip),
             template::Element::Directive(directive) => self.directive(directive, inner),
         };
-        template.iter().map(part).collect()
+        let parts = template.iter().map(part).collect();
+        self.is_in_template = was_in_template;
+        parts
     }
 
     fn directive(&mut self, directive: &Directive, escapes: Escapes) -> Part {
@@ -193,13 +207,4 @@ fn unescaped(literal: &str) -> String {
         Ok(expr::Expression::String(text)) => text.into_value(),
         _ => literal.into(),
     }
-}
-
-fn parts(value: &expr::Expression) -> Vec<(String, std::ops::Range<usize>)> {
-    let items = value.as_array().into_iter().flatten().enumerate();
-    let entries = value.as_object().into_iter().flatten().filter_map(|(key, value)| {
-        let name = key.as_ident().map(|name| name.as_str()).or_else(|| key.as_expr()?.as_str())?;
-        Some((unshield_markers(name), key.span()?.start..value.expr().span()?.end))
-    });
-    items.filter_map(|(index, item)| Some((index.to_string(), item.span()?))).chain(entries).collect()
 }

@@ -3,15 +3,15 @@
 
 mod heredoc;
 mod lower;
+mod prepare;
 pub mod print;
-mod scan;
 pub mod text;
 mod tree;
 
 use hcl_edit::parser;
 
-use self::lower::{Escapes, Lowering, shield_markers};
-use self::scan::Mode;
+use self::lower::{Escapes, Lowering};
+use self::prepare::{Mode, prepare};
 pub use self::tree::*;
 use crate::base::{Budget, limits};
 
@@ -32,12 +32,12 @@ impl Malformed {
     fn at_start(cause: &str) -> Self {
         Self::Syntax { cause: cause.into(), line: 1, column: 1 }
     }
-}
 
-impl From<parser::Error> for Malformed {
-    fn from(error: parser::Error) -> Self {
-        let (line, column) = (error.location().line(), error.location().column());
-        Self::Syntax { cause: error.message().replace('\n', "; "), line, column }
+    /// The parser's own line and column are of the prepared text, which has fewer lines than `source`.
+    fn at(error: &parser::Error, source: &str, offset: usize) -> Self {
+        let before = &source[..source.floor_char_boundary(offset)];
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        Self::Syntax { cause: error.message().replace('\n', "; "), line: before.split('\n').count(), column }
     }
 }
 
@@ -47,11 +47,14 @@ pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 pub fn parse_file(text: &str, budget: &Budget) -> Result<Vec<Entry>, Malformed> {
-    let shielded = shield_markers(text);
+    let prepared = prepare(text, Mode::Body { is_in_value: false });
     let marks = text.bytes().filter(|byte| b",=.([{+-*/?!<>&|%".contains(byte)).count();
-    let comparisons = scan::measure(&shielded, Mode::Code(0)).key_comparisons;
-    budget.spend(marks.saturating_mul(UNITS_PER_MARK).saturating_add(comparisons)).ok_or(Malformed::TooLarge)?;
-    with_deep_stack(|| Ok(Lowering::of_file(&shielded).body(parser::parse_body(&shielded)?)))
+    let cost = marks.saturating_mul(UNITS_PER_MARK).saturating_add(prepared.key_comparisons);
+    budget.spend(cost).ok_or(Malformed::TooLarge)?;
+    with_deep_stack(|| match parser::parse_body(&prepared.text) {
+        Ok(body) => Ok(Lowering::of_file(&prepared.text).body(body)),
+        Err(error) => Err(Malformed::at(&error, text, error.location().offset())),
+    })
 }
 
 /// Parses exactly one expression.
@@ -60,33 +63,31 @@ pub fn parse_expression(source: &str) -> Result<Expression, Malformed> {
         return Err(Malformed::at_start("the control character U+0091 or U+0092 before a brace"));
     }
     // The parentheses admit line breaks and a closing comment. `1) + (2` parses too, but not as one parenthesis.
-    let shielded = shield_markers(source);
-    with_deep_stack(|| match parser::parse_expr(&format!("(\n{shielded}\n)")) {
+    let prepared = prepare(source, Mode::Brackets);
+    with_deep_stack(|| match parser::parse_expr(&format!("(\n{}\n)", prepared.text)) {
         Ok(hcl_edit::expr::Expression::Parenthesis(inner)) => Ok(Lowering::default().expression(inner.inner())),
         Ok(_) => Err(Malformed::at_start("unbalanced parentheses")),
         // The parser has a limit of its own, above ours, and tells it from other faults only in words.
-        Err(_) if scan::measure(&shielded, Mode::Code(0)).depth > limits::NESTING => Err(Malformed::TooDeep),
-        Err(error) if error.location().offset() > source.len() + 1 => Err(Malformed::Syntax {
-            cause: error.message().replace('\n', "; "),
-            line: 1,
-            column: source.chars().count() + 1,
-        }),
-        Err(error) => Err(error.into()),
+        Err(_) if prepared.depth > limits::NESTING => Err(Malformed::TooDeep),
+        Err(error) => Err(Malformed::at(&error, source, error.location().offset().saturating_sub("(\n".len()))),
     })
 }
 
-/// The same, for one of many expressions that share a budget.
-pub fn parse_expression_within(source: &str, budget: &Budget) -> Result<Expression, Malformed> {
-    budget.spend(scan::measure(&shield_markers(source), Mode::Code(0)).key_comparisons).ok_or(Malformed::TooLarge)?;
-    parse_expression(source)
+/// Whether the expression has an entry that a later one replaces, which its tree leaves out.
+pub fn repeats_a_key(source: &str) -> bool {
+    source.contains('{') && prepare(source, Mode::Brackets).repeats_a_key
 }
 
 /// Parses text as Terraform reads a string in JSON.
 pub fn parse_template(text: &str, budget: &Budget) -> Result<Expression, Malformed> {
-    let shielded = shield_markers(text);
-    budget.spend(scan::measure(&shielded, Mode::Template(None)).key_comparisons).ok_or(Malformed::TooLarge)?;
-    let parts = with_deep_stack(|| {
-        parser::parse_template(&shielded).map(|template| Lowering::default().template(&template, Escapes::Nowhere))
-    });
-    Ok(Expression::Template(parts?).unwrapped().clone())
+    let prepared = prepare(text, Mode::Template(None));
+    budget.spend(prepared.key_comparisons).ok_or(Malformed::TooLarge)?;
+    with_deep_stack(|| match parser::parse_template(&prepared.text) {
+        Ok(template) => {
+            let parts = Lowering::default().template(&template, Escapes::Nowhere);
+            Ok(Expression::Template(parts).unwrapped().clone())
+        }
+        Err(_) if prepared.depth > limits::NESTING => Err(Malformed::TooDeep),
+        Err(error) => Err(Malformed::at(&error, text, error.location().offset())),
+    })
 }

@@ -11,9 +11,9 @@ pub fn expression(tree: &Expression) -> String {
         Expression::Text(literal) => text::literal(literal),
         Expression::Template(parts) => format!("\"{}\"", template(parts)),
         Expression::Parenthesis(inner) => format!("({})", expression(inner)),
-        Expression::List(items) => format!("[{}]", list(items)),
-        Expression::Object(entries) if entries.is_empty() => "{}".into(),
-        Expression::Object(entries) => {
+        Expression::List(items, _) => format!("[{}]", list(items)),
+        Expression::Object(entries, _) if entries.is_empty() => "{}".into(),
+        Expression::Object(entries, _) => {
             let entries = entries.iter().map(|(key, value)| format!("{} = {}", object_key(key), expression(value)));
             format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
         }

@@ -20,8 +20,6 @@ pub enum Content {
 #[derive(Clone)]
 pub struct Attribute {
     pub value: Expression,
-    /// Where its elements or entries are, by index or key.
-    pub parts: Vec<(String, Range<usize>)>,
     /// False if it has a heredoc whose white space may differ from Terraform's.
     pub is_exact: bool,
 }
@@ -38,14 +36,17 @@ pub enum Expression {
     Name(String),
     Traversal(Box<Self>, Vec<Accessor>),
     Call(Call),
-    List(Vec<Self>),
-    Object(Vec<(Key, Self)>),
+    List(Vec<Self>, Spans),
+    Object(Vec<(Key, Self)>, Spans),
     Parenthesis(Box<Self>),
     Unary(UnaryOperator, Box<Self>),
     Binary(BinaryOperator, Box<[Self; 2]>),
     Conditional(Box<[Self; 3]>),
     For(Box<For>),
 }
+
+/// Where in its file each element or entry is. Empty if that is not known.
+pub type Spans = Vec<Range<usize>>;
 
 #[derive(Clone, Debug)]
 pub enum Accessor {
@@ -114,6 +115,18 @@ impl Expression {
         match self {
             Self::Call(Call { name, arguments, expands: false }) if name == function => Some(arguments),
             _ => None,
+        }
+    }
+
+    /// Where its elements or entries are, by index or key.
+    pub fn parts(&self) -> Vec<(String, Range<usize>)> {
+        match self {
+            Self::List(_, spans) => (0..).map(|index: usize| index.to_string()).zip(spans.clone()).collect(),
+            Self::Object(entries, spans) => {
+                let named = entries.iter().zip(spans.clone());
+                named.filter_map(|((key, _), span)| Some((key.as_text()?.into(), span))).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

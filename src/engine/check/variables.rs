@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::expressions::RESERVED_VARIABLES;
-use crate::base::{Constraint, EXPR, Expr, Pointer, expr, quoted, shown};
+use crate::base::{EXPR, Expr, Pointer, eval, expr, quoted, shown};
 use crate::model::{
     Check, Context, Element, Example, Level, Nesting, Report, Reporter, Rule, Siblings, Type, Variable, variable_usage,
 };
@@ -24,7 +24,7 @@ pub fn check_declarations(variables: &BTreeMap<String, Variable>, report: &mut R
             );
         }
         let Some(source) = &variable.ty else { continue };
-        match (Constraint::parse(source), &variable.default) {
+        match (eval::Type::parse(source), &variable.default) {
             (None, _) => {
                 let message = format!("{} is not a Terraform type. Write it like list(string).", quoted(source));
                 report.add(&VARIABLE, &at.key("type"), message);
@@ -49,7 +49,7 @@ fn check_uses(&Context { uses, siblings, .. }: &Context, report: &mut Reporter) 
         else {
             continue;
         };
-        let declared = variable.ty.as_deref().and_then(Constraint::parse);
+        let declared = variable.ty.as_deref().and_then(eval::Type::parse);
         let problem = match (usage.ty, declared, &variable.default) {
             _ if variable.sensitive == Some(true) && usage.pointer.as_str() == "/terraform/for_each" => {
                 "is sensitive, and Terraform takes no sensitive value in for_each".into()
@@ -87,25 +87,25 @@ pub const VARIABLE: Rule = Rule {
     check: Check::Pool(check_uses),
 };
 
-fn constraint_of(ty: Type) -> Constraint {
+fn constraint_of(ty: Type) -> eval::Type {
     let element = match ty.element {
-        Element::String => Constraint::String,
-        Element::Number => Constraint::Number,
-        Element::Bool => Constraint::Bool,
-        Element::Any | Element::Block => Constraint::Any,
+        Element::String => eval::Type::String,
+        Element::Number => eval::Type::Number,
+        Element::Bool => eval::Type::Bool,
+        Element::Any | Element::Block => eval::Type::Any,
     };
     match ty.nesting {
         Nesting::One => element,
-        Nesting::List | Nesting::Set => Constraint::Sequence(element.into()),
-        Nesting::Map => Constraint::Map(element.into()),
+        Nesting::List | Nesting::Set => eval::Type::List(element.into()),
+        Nesting::Map => eval::Type::Map(element.into()),
     }
 }
 
-fn has_the_shape_of(constraint: &Constraint, ty: Type) -> bool {
+fn has_the_shape_of(constraint: &eval::Type, ty: Type) -> bool {
     match constraint {
-        Constraint::Any => true,
-        Constraint::String | Constraint::Number | Constraint::Bool => ty.nesting == Nesting::One,
-        Constraint::Sequence(_) | Constraint::Tuple(_) => ty.is_sequence(),
-        Constraint::Map(_) | Constraint::Object(_) => ty.nesting == Nesting::Map,
+        eval::Type::Any | eval::Type::Unknown => true,
+        eval::Type::String | eval::Type::Number | eval::Type::Bool => ty.nesting == Nesting::One,
+        eval::Type::List(_) | eval::Type::Set(_) | eval::Type::Tuple(_) => ty.is_sequence(),
+        eval::Type::Map(_) | eval::Type::Object(_) => ty.nesting == Nesting::Map,
     }
 }
