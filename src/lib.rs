@@ -15,6 +15,6 @@ use std::sync::LazyLock;
 
 /// All that is compiled in. The server and the command line hand it to the layers beneath them.
 pub static CATALOG: LazyLock<model::Catalog> = LazyLock::new(|| {
-    let general = engine::rules().chain(terraform::RULES.iter().copied()).collect();
+    let general = engine::rules().chain(terraform::RULES.into_iter().flatten().copied()).collect();
     model::Catalog::new(catalog::kinds::ALL, catalog::clouds::PROVIDERS, catalog::kubernetes::RULES, general)
 });

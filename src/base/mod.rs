@@ -18,4 +18,4 @@ pub use self::hcl::{Expression, Malformed, print};
 pub use self::input::{Document, Json, PackedDocument, Source, Unreadable};
 pub use self::pointer::Pointer;
 pub use self::suggest::{closest, same_choice};
-pub use self::wording::{all_of, counted, either, quoted, shown};
+pub use self::wording::{all_of, counted, either, quoted, shown, some_of};

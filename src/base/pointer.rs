@@ -55,6 +55,20 @@ impl Pointer {
         self.beneath(ancestor).is_some()
     }
 
+    /// A place in a spec as Terraform's users know it, such as `taint[0].effect`.
+    pub fn as_terraform_path(&self) -> String {
+        let inside =
+            ["/spec", "/terraform"].into_iter().find_map(|field| self.beneath(field)).unwrap_or_else(|| self.clone());
+        let step = |token: Cow<'_, str>| match &*token {
+            "-" => String::new(),
+            _ if token.parse::<usize>().is_ok() => format!("[{token}]"),
+            _ if super::is_identifier(&token) => format!(".{token}"),
+            _ => format!("[{}]", super::quoted(&token)),
+        };
+        let path: String = Self::new(inside.0.replace("/$dynamic/content", "")).tokens().map(step).collect();
+        path.trim_start_matches('.').into()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

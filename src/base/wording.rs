@@ -34,6 +34,14 @@ pub fn all_of(items: impl IntoIterator<Item = impl Display>) -> String {
     joined(items, "and")
 }
 
+/// `a, b and 3 others`.
+pub fn some_of(items: &[impl Display], most: usize) -> String {
+    match items.split_at_checked(most).filter(|(_, rest)| rest.len() > 1) {
+        Some((first, rest)) => all_of(first.iter().map(ToString::to_string).chain([counted(rest.len(), "other")])),
+        None => all_of(items),
+    }
+}
+
 fn joined(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {

@@ -45,12 +45,12 @@ pub fn check_range([min, max]: [SpecValue; 2], report: &mut Reporter) {
 }
 
 /// Reports the node count of an autoscaled pool, which each apply restores unless Terraform ignores it.
-pub fn check_live_size(pool: &Pool, name: &str, report: &mut Reporter) {
-    let size = pool.spec().get(name);
+pub fn check_live_size(context: &Context, name: &str, report: &mut Reporter) {
+    let (size, is_terraform) = (context.spec.get(name), context.siblings.is_terraform);
     if let Some(count) = size.int() {
-        let message =
-            format!("Each apply resets the autoscaled pool to {count}. Remove {name}, or set autoscaler_owns_size.");
-        report.at(&size, message).fix(Pool::hand_size_to_autoscaler());
+        let remedy = if is_terraform { "add it to ignore_changes" } else { "set autoscaler_owns_size" };
+        let message = format!("Each apply resets the autoscaled pool to {count}. Remove {name}, or {remedy}.");
+        report.at(&size, message).fix((!is_terraform).then(Pool::hand_size_to_autoscaler));
     }
 }
 

@@ -53,7 +53,7 @@ impl Convert {
             Err(report) => (report.findings(), report.is_truncated()),
         };
         let list = pools.locate(found.iter().map(|finding| (Some(0), finding.clone())));
-        let findings = Findings { list, is_truncated };
+        let findings = Findings { list, is_truncated, ..Findings::default() };
         findings.print_aside();
         if let Ok(conversion) = result {
             output::save(self.output.as_deref(), output::json(&conversion)?.as_bytes())?;

@@ -10,6 +10,9 @@ use crate::base::{Source, limits};
 
 const CONFIGURATION: &[&str] = &[".tf", ".tf.json", ".tofu", ".tofu.json"];
 
+/// A plan holds every resource several times.
+const LARGEST_PLAN: usize = 4 * limits::PLAN_BYTES;
+
 pub fn read_file(path: &Path) -> anyhow::Result<Source> {
     let (name, reader): (String, Box<dyn Read>) = if is_standard_stream(path) {
         ("<stdin>".into(), Box::new(std::io::stdin()))
@@ -21,7 +24,13 @@ pub fn read_file(path: &Path) -> anyhow::Result<Source> {
     let mut bytes = Vec::new();
     let mut reader = reader.take(limits::BATCH_BYTES as u64 + 1);
     reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() <= limits::BATCH_BYTES, "{name} is larger than {} MiB", limits::BATCH_BYTES >> 20);
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(100)]).replace('\0', "");
+    let limit = if start.contains("\"format_version\"") { LARGEST_PLAN } else { limits::BATCH_BYTES };
+    reader.set_limit((limit + 1).saturating_sub(bytes.len()) as u64);
+    if bytes.len() > limits::BATCH_BYTES {
+        reader.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    }
+    ensure!(bytes.len() <= limit, "{name} is larger than {} MiB", limit >> 20);
     Ok(Source::new(name, bytes))
 }
 

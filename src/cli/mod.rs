@@ -3,12 +3,15 @@
 mod convert;
 mod files;
 mod findings;
+mod impacts;
 mod import;
 mod output;
 mod pools;
 mod remote;
 mod render;
+mod review;
 mod server;
+mod terraform;
 mod validate;
 
 use std::process::ExitCode;
@@ -37,6 +40,8 @@ struct Cli {
 enum Command {
     /// Check pools or existing Terraform, without a server
     Validate(validate::Validate),
+    /// Say what a Terraform plan does to node pools, and what the cloud will refuse, without a server
+    Review(review::Review),
     /// Turn pools into a Terraform file, without a server
     Render(render::Render),
     /// Read pools out of Terraform files, a state or a plan, without a server
@@ -56,6 +61,7 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Validate(command) => command.run(),
+            Self::Review(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Import(command) => command.run(),
             Self::Convert(command) => command.run(),
@@ -78,6 +84,11 @@ where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(values).try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+}
+
+/// With smaller stacks, each expression would get one of its own. Only the first call does anything.
+fn start_threads() {
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::THREAD_STACK_BYTES).use_current_thread().build_global();
 }
 
 pub fn main() -> ExitCode {

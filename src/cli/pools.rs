@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::findings::{Findings, Located, SourceMap};
 use crate::CATALOG;
-use crate::base::{Document, Pointer, Source, limits};
+use crate::base::{Document, Pointer, Source};
 use crate::engine::check::check;
 use crate::engine::{Naming, StackContext, Submission, read_pool, read_settings};
 use crate::model::{Finding, Layout, Stack};
@@ -108,11 +108,11 @@ impl Pools {
 
     /// Checks the pools as one stack, which uses up the documents.
     pub fn check(&mut self, naming: Naming, layout: Option<Layout>) -> (Stack, Findings) {
-        // With smaller stacks, each expression would get one of its own. Only the first call does anything.
-        let _ =
-            rayon::ThreadPoolBuilder::new().stack_size(limits::THREAD_STACK_BYTES).use_current_thread().build_global();
-        let pools = self.documents.par_drain(..).map(|document| read_pool(document, naming, &CATALOG)).collect();
-        let submission = Submission::new(pools, self.settings.take().map(|document| read_settings(document, &CATALOG)));
+        super::start_threads();
+        let settings = self.settings.take().map(|document| read_settings(document, &CATALOG));
+        let in_force = settings.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or_default();
+        let pools = self.documents.par_drain(..).map(|document| read_pool(document, naming, &in_force, &CATALOG));
+        let submission = Submission::new(pools.collect(), settings);
         self.origins.iter_mut().zip(&submission.pools).for_each(|(origin, parsed)| origin.name = parsed.name());
         let mut stack = submission.to_stack(&CATALOG);
         stack.settings.layout = layout.unwrap_or(stack.settings.layout);

@@ -6,6 +6,7 @@ pub mod convert;
 pub mod impact;
 pub mod read;
 pub mod render;
+pub mod values;
 pub mod write;
 
 pub use self::capacity::{Ceiling, Listing, Summary, Uncounted, View, read_running, views};
@@ -16,8 +17,9 @@ pub use self::read::{
     DUPLICATE_KEY, KIND, Naming, POOL_NAME, Parsed, ParsedPool, Submission, UNKNOWN_ARGUMENT, read_pool, read_settings,
     reread, whole_number,
 };
+pub use self::values::{ExpressionValue, Resolved, StackValues};
 pub use self::write::{
-    AllowDestroy, Applied, ChangeSet, Conflict, History, NewVersion, Origin, Outcome, PastImport, PoolAction,
+    AllowDestroy, Applied, ChangeSet, Checked, Conflict, History, NewVersion, Origin, Outcome, PastImport, PoolAction,
     PoolChange, Precondition, Refusal, Revision, Revisions, Snapshot, StackChange, pending_impact,
 };
 use crate::model::Rule;

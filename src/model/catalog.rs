@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use crate::base::{closest, quoted};
 use crate::model::{Argument, Effect, Element, Kind, Limits, Nesting, Provider, Rule, Type, load_arguments};
 
 const VERSION_CLAUSE: &str = r" *(=|!=|>=?|<=?|~>)? *[0-9]{1,9}(\.[0-9]{1,9}){0,2}(-[0-9A-Za-z.-]+)? *";
@@ -39,6 +40,28 @@ impl Catalog {
         self.kinds.iter().copied().find(|kind| kind.name == name)
     }
 
+    /// The kind whose pools can be written inside a cluster of this type.
+    pub fn kind_inside(&self, resource: &str) -> Option<&'static Kind> {
+        // Loading a kind's schema takes time, and only those of the same provider can fit.
+        let mut kinds = self
+            .kinds
+            .iter()
+            .copied()
+            .filter(|kind| resource.ends_with("_cluster") && resource.starts_with(kind.provider.name));
+        kinds.find(|kind| kind.schema().inline.as_ref().is_some_and(|inline| inline.resource == resource))
+    }
+
+    /// Why a waiver of this rule would do nothing.
+    pub fn waiver_fault(&self, id: &str) -> Option<String> {
+        match self.rule(id) {
+            Some(rule) => (!rule.level.is_waivable()).then(|| format!("The rule {id} cannot be waived.")),
+            None => {
+                let meant = closest(id, self.rules.keys().copied()).map(|meant| format!(" Did you mean {meant}?"));
+                Some(format!("There is no rule {}.{}", quoted(id), meant.unwrap_or_default()))
+            }
+        }
+    }
+
     pub fn provider(&self, name: &str) -> Option<&'static Provider> {
         self.providers.iter().copied().find(|provider| provider.name == name)
     }
@@ -54,10 +77,14 @@ impl Catalog {
         rules
     }
 
+    /// Whether the rule holds for every kind, as against being one of a cloud's.
+    pub fn is_general(&self, id: &str) -> bool {
+        self.general_rules.iter().any(|general| general.id == id)
+    }
+
     /// The kinds that a rule is for. Empty if it is for all.
     pub fn kinds_of(&self, rule: &Rule) -> Vec<&'static Kind> {
-        let is_general = self.general_rules.iter().any(|general| general.id == rule.id);
-        self.kinds.iter().copied().filter(|kind| !is_general && kind.uses(rule)).collect()
+        self.kinds.iter().copied().filter(|kind| !self.is_general(rule.id) && kind.uses(rule)).collect()
     }
 
     /// The schema of a stack's settings, with each provider's own.

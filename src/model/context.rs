@@ -18,7 +18,7 @@ pub struct Context<'a> {
     pub spec: SpecValue<'a>,
     /// For a `Check::Value` rule, the value that it is about. Otherwise the spec.
     pub value: SpecValue<'a>,
-    /// The pool's expressions.
+    /// For a `Check::Written` rule, the pool's expressions.
     pub uses: &'a [Use],
     pub siblings: &'a Siblings<'a>,
     /// The specs that the running pool may have, where it keeps values that its own spec does not show.
@@ -35,7 +35,8 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// For a pool that is not being edited.
     pub fn new(pool: &'a Pool, uses: &'a [Use], siblings: &'a Siblings<'a>) -> Self {
-        let (spec, value, before) = (pool.spec(), pool.spec(), pool.spec());
+        let spec = if siblings.is_described(pool) { pool.spec() } else { pool.spec().open() };
+        let (value, before) = (spec.clone(), spec.clone());
         Self {
             pool,
             spec,
@@ -84,13 +85,22 @@ impl<'a> Context<'a> {
 pub struct Siblings<'a> {
     pub stack: &'a Stack,
     pub catalog: &'a Catalog,
+    /// The pools are in someone's own Terraform, so advice must not name a pool's fields.
+    pub is_terraform: bool,
     uses: OnceLock<Vec<Vec<Use>>>,
     indexes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl<'a> Siblings<'a> {
     pub fn new(stack: &'a Stack, catalog: &'a Catalog) -> Self {
-        Self { stack, catalog, uses: OnceLock::new(), indexes: Mutex::default() }
+        Self { stack, catalog, is_terraform: false, uses: OnceLock::new(), indexes: Mutex::default() }
+    }
+
+    /// Whether the kind describes the version of the provider that a pool is written for.
+    pub fn is_described(&self, pool: &Pool) -> bool {
+        let is_set = |path: &String| pool.spec.pointer(&format!("/{}", path.replace('.', "/"))).is_some();
+        let admitted = self.stack.settings.admitted(pool.provider().0);
+        admitted.is_none_or(|admitted| admitted.is_described() && !pool.kind.schema().retired.keys().any(is_set))
     }
 
     /// Each pool with its expressions.

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use crate::base::{Pointer, limits};
 use crate::model::{Level, Rule};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// Terraform or the cloud would refuse the pool, or a safety rule or guardrail forbids it.
@@ -60,6 +60,9 @@ pub struct Finding {
     /// The pool that `pointer` is in, where a reply covers more than one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool: Option<String>,
+    /// In someone's Terraform, the address of the copy that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// The rule's own, whatever a waiver made of the severity.
     #[serde(skip)]
     pub level: Level,
@@ -68,11 +71,25 @@ pub struct Finding {
 impl Finding {
     pub fn new(rule: &Rule, pointer: &Pointer, message: impl Into<String>) -> Self {
         let (level, pointer, message) = (rule.level, pointer.clone(), message.into());
-        Self { rule: rule.id.into(), severity: level.severity(), pointer, message, fix: Vec::new(), pool: None, level }
+        Self {
+            rule: rule.id.into(),
+            severity: level.severity(),
+            pointer,
+            message,
+            fix: Vec::new(),
+            pool: None,
+            address: None,
+            level,
+        }
     }
 
     pub fn in_pool(self, pool: Option<&str>) -> Self {
         Self { pool: pool.map(Into::into), ..self }
+    }
+
+    /// Lowers it to a warning if its rule is among these, and can be waived.
+    pub fn waive(&mut self, rules: &[String]) -> &mut Self {
+        self.warn_if(self.level.is_waivable() && rules.contains(&self.rule))
     }
 
     pub fn is_error(&self) -> bool {

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -5,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::base::Pointer;
-use crate::model::{Argument, ArgumentEdit, Capacity, Effect, Limits, Provider, Rule, load_arguments};
+use crate::model::{Argument, ArgumentEdit, Capacity, Effect, Limits, Provider, Rule, Version, load_arguments};
 
 pub struct Kind {
     /// The Terraform type.
@@ -61,7 +62,41 @@ pub struct KindSchema {
     pub identity: Option<Identity>,
     /// Absent if the provider cannot import the kind.
     pub import_id: Option<ImportId>,
+    pub inline: Option<Inline>,
+    /// The dotted paths of arguments that only earlier major versions have, each with the first version that lacks it.
+    #[serde(default)]
+    pub retired: BTreeMap<String, Version>,
     pub spec: Argument,
+}
+
+/// How a pool of the kind is written as a block of its cluster.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Inline {
+    /// The cluster's type.
+    pub resource: String,
+    pub block: String,
+    /// The block is given once, so its address has no index.
+    #[serde(default)]
+    pub is_single: bool,
+    /// The pool's arguments that the cluster stands for, each with the cluster's attribute.
+    pub from_cluster: BTreeMap<String, String>,
+    /// What the block has no argument for, and always is.
+    #[serde(default)]
+    pub fixed: BTreeMap<String, Value>,
+    /// The arguments that only the block has, each with what a change of it does.
+    #[serde(default)]
+    pub extra: BTreeMap<String, Effect>,
+}
+
+impl Inline {
+    /// Makes the block's arguments a whole spec. `of_cluster` gives the value of one of the cluster's attributes.
+    pub fn complete(&self, spec: &mut Value, of_cluster: impl Fn(&str) -> Value) {
+        let given = self.from_cluster.iter().map(|(argument, attribute)| (argument.clone(), of_cluster(attribute)));
+        if let Value::Object(spec) = spec {
+            spec.extend(given.chain(self.fixed.clone()));
+        }
+    }
 }
 
 /// What the cloud knows a pool by.
@@ -70,6 +105,8 @@ pub struct KindSchema {
 pub struct Identity {
     /// The argument whose value must be unique in the cluster.
     pub name: String,
+    /// The argument that may give the start of a generated name instead.
+    pub prefix: Option<String>,
     /// The arguments that together identify the cluster.
     pub cluster: Vec<String>,
     /// They identify it whatever the provider's account or region.
@@ -84,6 +121,9 @@ pub struct Identity {
 pub struct ImportId {
     /// The form, with `{attribute}` for each part that state holds.
     pub template: String,
+    /// The arguments that an import by ID leaves empty, so that giving one would replace the pool.
+    #[serde(default)]
+    pub unread: Vec<String>,
     pub checks: Vec<Limits>,
 }
 
@@ -112,6 +152,11 @@ impl Kind {
 
     pub fn spec(&self) -> &Argument {
         &self.schema().spec
+    }
+
+    /// The provider that a resource's `provider` argument chooses, such as `google-beta.west`.
+    pub fn provider_named(&self, chosen: &str) -> &'static Provider {
+        self.provider.beta.filter(|beta| chosen.split('.').next() == Some(beta.name)).unwrap_or(self.provider)
     }
 
     pub fn is_data_source(&self) -> bool {

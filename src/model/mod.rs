@@ -15,6 +15,7 @@ mod rule;
 mod schema;
 mod spec_value;
 pub mod stack;
+mod version;
 
 pub use self::capacity::{Capacity, Entries, Fact, Machines, PoolFacts, Size, State, Taint, TaintEffect};
 pub use self::catalog::Catalog;
@@ -22,7 +23,7 @@ pub use self::change::{ArgumentEdit, Change};
 pub use self::context::{Context, Siblings};
 pub use self::convert::{NameForm, Writer};
 pub use self::finding::{Finding, Operation, Report, Severity};
-pub use self::kind::{Hooks, Identity, ImportId, Kind, KindSchema};
+pub use self::kind::{Hooks, Identity, ImportId, Inline, Kind, KindSchema};
 pub use self::kubernetes::KubernetesVersion;
 pub use self::machine::{Architecture, Machine};
 pub use self::pool::{IgnoreChanges, POOL_SCHEMA, Pool, Terraform, Use, find_uses};
@@ -33,3 +34,4 @@ pub use self::schema::{
 };
 pub use self::spec_value::{SpecValue, is_zero};
 pub use self::stack::{Guardrails, Layout, ProviderSettings, Settings, Stack, Usage, Variable, variable_usage};
+pub use self::version::{Admitted, Lifetime, Support, Version};

@@ -21,6 +21,8 @@ pub struct Provider {
     pub source: &'static str,
     /// The constraint for a stack that first uses the provider now. Each revision keeps its own.
     pub constraint: &'static str,
+    /// The major versions that its kinds describe.
+    pub majors: std::ops::Range<u32>,
     /// The plain settings that its block may hold, as a schema. One whose `edit` is `replace` moves every pool.
     pub settings: &'static str,
     /// Blocks that it demands, even empty.

@@ -45,8 +45,10 @@ pub type CheckFn = fn(&Context, &mut Reporter);
 /// When a rule runs. Every function gets the same `Context`.
 #[derive(Debug)]
 pub enum Check {
-    /// For each pool.
+    /// For each copy of each pool, with its expressions worked out.
     Pool(CheckFn),
+    /// For each pool of a stack, as it is written. It does not hold for someone's own Terraform.
+    Written(CheckFn),
     /// For each known value whose schema has `rule: ID`: each block of a repeatable block (the content of a dynamic one
     /// too), each element of a list, and a map as a whole.
     Value(CheckFn),
@@ -72,6 +74,8 @@ pub enum Example {
     Text(&'static str),
     /// A file to import.
     Terraform(&'static str),
+    /// A `main.tf` to validate.
+    Folder(&'static str),
     /// A pool, and the kind to convert it to.
     Conversion(&'static str, &'static str),
     /// Steps on one stored stack: `{"put": POOL}`, `{"delete": NAME}`, `{"release": NAME}`, `{"settings": {...}}` or

@@ -16,6 +16,8 @@ pub struct SpecValue<'a> {
     /// Borrowed while it is the argument's own, as rules look at many places and report on few.
     pointer: Cow<'a, Pointer>,
     argument: &'a Argument,
+    /// An argument that is absent may be there under another name.
+    is_open: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +53,12 @@ impl<'a> SpecValue<'a> {
             Some(value) if is_opaque(value) => State::Opaque(value),
             Some(value) => State::Known(value),
         };
-        Self { state, pointer, argument }
+        Self { state, pointer, argument, is_open: false }
+    }
+
+    /// For a spec of a provider that names its arguments otherwise: one that is absent reads as unknown.
+    pub fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 
     /// The argument at a dotted path through single blocks.
@@ -82,10 +89,10 @@ impl<'a> SpecValue<'a> {
     }
 
     fn step(&self, key: &str, argument: &'a Argument, pointer: Cow<'a, Pointer>) -> Self {
-        match self.state {
-            State::Opaque(_) | State::BeneathOpaque => Self { state: State::BeneathOpaque, pointer, argument },
-            _ => Self::at(self.value().and_then(|value| value.get(key)), argument, pointer),
-        }
+        let value = self.value().and_then(|value| value.get(key));
+        let place = Self { is_open: self.is_open, ..Self::at(value, argument, pointer) };
+        let is_hidden = self.is_unknown() || (self.is_open && value.is_none());
+        if is_hidden { Self { state: State::BeneathOpaque, ..place } } else { place }
     }
 
     /// The elements of a known list, or the blocks of a repeatable block. Each may itself be unknown.
@@ -95,7 +102,11 @@ impl<'a> SpecValue<'a> {
 
     fn items_of(&self, list: Option<&'a Value>) -> Vec<Self> {
         let items = list.and_then(Value::as_array).into_iter().flatten().enumerate();
-        items.map(|(index, item)| Self::new(Some(item), self.argument, self.pointer.index(index))).collect()
+        let item = |(index, item)| Self {
+            is_open: self.is_open,
+            ..Self::new(Some(item), self.argument, self.pointer.index(index))
+        };
+        items.map(item).collect()
     }
 
     /// The entries of a known map. Each value may itself be unknown.

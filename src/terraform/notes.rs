@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::ImportFinding;
-use super::rules::{LEFT_BEHIND, NOT_CARRIED};
+use super::import::rules::{LEFT_BEHIND, NOT_CARRIED};
 use super::syntax::Cause;
-use crate::base::{Pointer, Source, limits, quoted};
+use crate::base::eval::Origin;
+use crate::base::{Pointer, Source, Unreadable, limits, quoted};
 use crate::engine::TOO_DEEP;
 use crate::model::{Catalog, Finding, Rule};
 
@@ -17,6 +18,12 @@ const MOST_FINDINGS: usize = 50 * limits::FINDINGS;
 pub struct Location {
     pub file: usize,
     pub span: Range<usize>,
+}
+
+impl From<Origin> for Location {
+    fn from(origin: Origin) -> Self {
+        Self { file: origin.file as usize, span: origin.span() }
+    }
 }
 
 /// Where the parts of a pool, or of the settings, came from.
@@ -38,16 +45,8 @@ impl Places {
     }
 }
 
-/// What the files are read for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Import,
-    Lint,
-}
-
 pub struct Notes {
     pub catalog: &'static Catalog,
-    pub purpose: Purpose,
     /// Valid Terraform that a stack has no place for. Only an import reports it.
     pub leftovers: Vec<(Finding, Location)>,
     /// The first place that is nested past the limit.
@@ -63,30 +62,20 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn new(purpose: Purpose, catalog: &'static Catalog) -> Self {
+    pub fn new(catalog: &'static Catalog) -> Self {
         let (leftovers, findings, seen, counts, hidden) = Default::default();
-        Self {
-            catalog,
-            purpose,
-            leftovers,
-            too_deep: None,
-            findings,
-            seen,
-            counts,
-            totals: [0; 2],
-            hidden,
-            is_truncated: false,
-        }
+        Self { catalog, leftovers, too_deep: None, findings, seen, counts, totals: [0; 2], hidden, is_truncated: false }
     }
 
     pub fn push(&mut self, finding: Finding, at: &Location) {
         if finding.rule == TOO_DEEP.id {
             self.too_deep.get_or_insert_with(|| (at.clone(), finding.message.clone()));
         }
-        let key = (at.clone(), finding.pool.clone(), finding.message.clone());
+        let subject = finding.address.clone().or_else(|| finding.pool.clone());
+        let key = (at.clone(), subject.clone(), finding.message.clone());
         let total = &mut self.totals[usize::from(finding.is_error())];
         // Resources that are merely left behind can be many, and must not crowd out the rest.
-        let count = self.counts.entry((finding.pool.clone(), finding.rule == LEFT_BEHIND.id)).or_default();
+        let count = self.counts.entry((subject, finding.rule == LEFT_BEHIND.id)).or_default();
         if *total >= MOST_FINDINGS || (*count >= limits::FINDINGS && !finding.is_error()) {
             self.is_truncated = true;
         } else if self.seen.insert(key) {
@@ -105,16 +94,21 @@ impl Notes {
         self.skip_part(None, &Pointer::ROOT, name, at, cause.into());
     }
 
-    /// An import loses what it cannot read, which is an error. A check only misses it.
     pub fn skip_part(&mut self, pool: Option<&str>, pointer: &Pointer, name: &str, at: &Location, cause: Cause) {
-        let outcome = if self.purpose == Purpose::Import { "carried over" } else { "checked" };
-        let mut skipped =
-            finding(&NOT_CARRIED, pool, pointer, format!("{} is not {outcome}: {}.", quoted(name), cause.text));
+        let skipped =
+            finding(&NOT_CARRIED, pool, pointer, format!("{} is not carried over: {}.", quoted(name), cause.text));
         if cause.is_too_deep {
             self.too_deep.get_or_insert_with(|| (at.clone(), skipped.message.clone()));
         }
-        skipped.warn_if(self.purpose == Purpose::Lint);
         self.push(skipped, at);
+    }
+
+    /// For a file that does not parse, beside others that do.
+    pub fn add_unreadable(&mut self, file: usize, text: &str, cause: &Unreadable) {
+        let before = |line: usize| text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+        let span = cause.line().map(before).map_or(0..0, |start: usize| start..start + 1);
+        self.hide(&Location { file, span: 0..text.len() });
+        self.add(&NOT_CARRIED, &Location { file, span }, format!("The file cannot be read. {cause}"));
     }
 
     pub fn add_leftover(&mut self, finding: Finding, at: &Location) {

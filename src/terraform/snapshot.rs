@@ -53,9 +53,11 @@ const LONGEST_NAME: usize = 1000;
 /// With more than this, the file is not read.
 const MOST_INSTANCES: usize = 200_000;
 
+/// Keys that no configuration has.
+pub const MARKS: [&str; 5] = ["format_version", "terraform_version", "lineage", "encrypted_data", "resources"];
+
 pub fn is_snapshot(root: Json) -> bool {
-    let marks = ["format_version", "terraform_version", "lineage", "encrypted_data", "resources"];
-    root.members().any(|(key, _)| marks.contains(&key.as_str()))
+    root.members().any(|(key, _)| MARKS.contains(&key.as_str()))
 }
 
 pub fn instances(root: Json<'_>, file: usize) -> Result<Vec<Instance<'_>>, &'static str> {

@@ -1,5 +1,6 @@
 //! One view of Terraform's two syntaxes. JSON does not tell a block from a value, so the caller says which it expects.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::notes::Location;
@@ -8,12 +9,12 @@ use crate::base::{Budget, Expression, Json, Malformed, counted, hcl, limits, pri
 
 /// A file, as far as its parts need to know it.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
+pub struct File<'a> {
     pub file: usize,
     pub parsing: &'a Budget,
 }
 
-impl Origin<'_> {
+impl File<'_> {
     fn at(self, span: Range<usize>) -> Location {
         Location { file: self.file, span }
     }
@@ -23,7 +24,7 @@ impl Origin<'_> {
 pub struct Block<'a> {
     pub labels: Vec<String>,
     pub at: Location,
-    origin: Origin<'a>,
+    within: File<'a>,
     body: Body<'a>,
 }
 
@@ -38,7 +39,7 @@ pub enum Body<'a> {
 pub struct Item<'a> {
     pub name: String,
     pub at: Location,
-    origin: Origin<'a>,
+    within: File<'a>,
     content: Written<'a>,
 }
 
@@ -84,13 +85,13 @@ impl From<Malformed> for Cause {
 }
 
 impl<'a> Block<'a> {
-    pub fn file(origin: Origin<'a>, body: Body<'a>) -> Self {
-        Self { labels: Vec::new(), at: origin.at(0..0), origin, body }
+    pub fn file(within: File<'a>, body: Body<'a>) -> Self {
+        Self { labels: Vec::new(), at: within.at(0..0), within, body }
     }
 
     pub fn items(&self) -> Box<dyn Iterator<Item = Item<'a>> + 'a> {
-        let origin = self.origin;
-        let item = move |name: String, span, content| Item { name, at: origin.at(span), origin, content };
+        let within = self.within;
+        let item = move |name: String, span, content| Item { name, at: within.at(span), within, content };
         match self.body {
             Body::Native(body) => Box::new(
                 body.iter().map(move |one| item(one.name.clone(), one.span.clone(), Written::Native(&one.content))),
@@ -126,7 +127,7 @@ impl<'a> Item<'a> {
             Written::Native(Content::Block { labels: given, body }) if given.len() == labels => Ok(vec![Block {
                 labels: given.clone(),
                 at: self.at.clone(),
-                origin: self.origin,
+                within: self.within,
                 body: Body::Native(body),
             }]),
             Written::Native(_) => Err(format!("it takes {}", counted(labels, "label")).into()),
@@ -153,9 +154,9 @@ impl<'a> Item<'a> {
             }
             if labels.len() == wanted {
                 let size = 4 * size_of::<Block<'_>>() + labels.iter().map(String::len).sum::<usize>();
-                self.origin.parsing.spend(size).ok_or(Malformed::TooLarge)?;
-                let at = self.origin.at(one.entry_span());
-                blocks.push(Block { labels: labels.clone(), at, origin: self.origin, body: Body::Json(one) });
+                self.within.parsing.spend(size).ok_or(Malformed::TooLarge)?;
+                let at = self.within.at(one.entry_span());
+                blocks.push(Block { labels: labels.clone(), at, within: self.within, body: Body::Json(one) });
                 continue;
             }
             for (label, inside) in one.members() {
@@ -198,6 +199,10 @@ impl<'a> Item<'a> {
         Ok(match json.source() {
             _ if json.is_array() => Expression::List(json.items().map(inner).collect::<Result<_, _>>()?, spans()),
             _ if json.is_object() => {
+                let mut keys = HashSet::new();
+                if !json.members().all(|(key, _)| keys.insert(key)) {
+                    return Err("it repeats a key, which Terraform refuses in JSON".into());
+                }
                 Expression::Object(json.members().map(entry).collect::<Result<_, Cause>>()?, spans())
             }
             "null" => Expression::Null,
@@ -211,7 +216,7 @@ impl<'a> Item<'a> {
         if strings == Strings::AreText || !(text.contains("${") || text.contains("%{")) {
             return Ok(Expression::Text(text));
         }
-        match hcl::parse_template(&text, self.origin.parsing) {
+        match hcl::parse_template(&text, self.within.parsing) {
             Err(Malformed::Syntax { .. }) => Err("a ${ } or %{ } in it does not parse".into()),
             Ok(Expression::Template(ref parts)) if let [Part::Text(only)] = parts.as_slice() => {
                 Ok(Expression::Text(only.clone()))

@@ -7,8 +7,8 @@ use poolsmith::engine::{check, convert, impact, write};
 use poolsmith::model::{Check, Example, Finding, Operation, Rule};
 use serde_json::{Value, json};
 
-use crate::support::pools;
 use crate::support::server::Server;
+use crate::support::{folders, pools};
 
 fn parse(rule: &Rule, text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|error| panic!("{}: {error}", rule.id))
@@ -104,6 +104,9 @@ fn every_rule_fires_on_its_example() {
             Example::Conversion(patch, to) => on_conversion(rule, &parse(rule, patch), to),
             Example::Text(text) => on_text(text),
             Example::Terraform(file) => on_terraform(file),
+            Example::Folder(file) => {
+                folders::lint(&[("main.tf", file)]).findings.into_iter().map(|found| found.finding).collect()
+            }
             Example::History(steps) => on_history(rule, &parse(rule, steps)),
             Example::Built(build) => on_stack(rule, build()),
         };
@@ -149,7 +152,7 @@ fn a_rule_without_a_function_of_its_own_is_named_by_a_schema() {
         match rule.check {
             Check::Limits | Check::Value(_) => assert!(named.contains(&rule.id), "nothing runs {}", rule.id),
             Check::Inline => panic!("{} belongs to a cloud, so it needs a function or limits", rule.id),
-            Check::Pool(_) | Check::Edit(_) => {}
+            Check::Pool(_) | Check::Written(_) | Check::Edit(_) => {}
         }
     }
 }

@@ -25,6 +25,7 @@ fn converted(value: &Value, ty: &Type) -> Outcome {
     match (&value.data, ty) {
         (_, Type::Any) => Ok(value.clone()),
         (_, Type::Unknown) => Ok(to_unknown_type(value)),
+        (Data::Null(own), _) if !own.may_become(ty) => Err(WRONG_TYPE),
         (Data::Null(own), _) => {
             let is_plain = *own == Type::Any || !ty.holds(&Type::Any);
             Ok(Data::Null(if is_plain { ty.clone() } else { Type::Unknown }).into())
@@ -73,12 +74,17 @@ fn elements<'v>(
     wanted: &Type,
     collection: Option<&Type>,
 ) -> Outcome<(Type, Vec<Value>)> {
+    if let Some(Type::List(own) | Type::Set(own) | Type::Map(own)) = collection
+        && !own.may_become(wanted)
+    {
+        return Err(WRONG_TYPE);
+    }
     let items = items.map(|item| convert(item, wanted)).collect::<Outcome<Vec<_>>>()?;
     if !wanted.holds(&Type::Any) {
         return Ok((wanted.clone(), items));
     }
     match collection {
-        Some(Type::List(own) | Type::Set(own) | Type::Map(own)) if *wanted == Type::Any => {
+        Some(Type::List(own) | Type::Set(own) | Type::Map(own)) if *wanted == Type::Any && **own != Type::Unknown => {
             return Ok(((**own).clone(), items));
         }
         Some(_) if items.is_empty() => return Ok((Type::Unknown, items)),

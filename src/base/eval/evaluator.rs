@@ -233,11 +233,10 @@ impl<'a> Evaluator<'a> {
             Err(stop) => return Err(stop),
         };
         let chosen = self.evaluate(chosen)?;
-        if chosen.as_text().is_some() {
-            return Ok(chosen);
-        }
         let doubts = self.doubts;
         let other_type = match self.evaluate(other) {
+            // If it fails in the end, it has no type.
+            Ok(other) if self.doubts > doubts && (other.depth() == 0 || other.unknown().is_some()) => Type::Unknown,
             Ok(other) => self.type_of(&other)?,
             Err(Stop::TooLarge) => Type::Unknown,
             Err(_) => type_when_failed(other),
@@ -291,7 +290,12 @@ impl<'a> Evaluator<'a> {
         let (outcome, ty) = match (name, arguments.as_slice()) {
             ("sensitive", _) => return Ok(Cause::Sensitive("a value".into()).into()),
             ("file", [path]) => (path.text().and_then(|path| self.read(&path)), Type::String),
-            _ => functions::call(name, &arguments, &|units| self.spend(units)),
+            _ => {
+                let doubt = Cell::new(false);
+                let result = functions::call(name, &arguments, &|units| self.spend(units), &doubt);
+                self.doubts += usize::from(doubt.get());
+                result
+            }
         };
         if outcome.as_ref().is_ok_and(|value| !value.is_known()) && !functions::cannot_fail_later(name) {
             self.doubts += 1;

@@ -50,7 +50,9 @@ impl Evaluator<'_> {
 
     pub(super) fn for_expression(&mut self, each: &For) -> Outcome {
         let (mut items, mut groups) = (Vec::new(), BTreeMap::<Arc<str>, Vec<Value>>::new());
+        let mut is_empty = true;
         let looped = self.each_of(&each.head, |evaluator| {
+            is_empty = false;
             if !each.condition.as_ref().map_or(Ok(true), |condition| evaluator.holds(condition))? {
                 return Ok(());
             }
@@ -64,6 +66,8 @@ impl Evaluator<'_> {
             group.push(evaluator.evaluate(&each.value)?);
             Ok(())
         });
+        // Terraform tries the condition once even if there is no element.
+        self.doubts += usize::from(each.condition.is_some() && is_empty);
         let entry =
             |(key, mut group): (_, Vec<Value>)| (key, if each.groups { Value::tuple(group) } else { group.remove(0) });
         match looped {

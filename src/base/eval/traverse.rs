@@ -41,6 +41,8 @@ impl Evaluator<'_> {
             accessors.iter().map_while(|step| if let Accessor::Attribute(name) = step { Some(&**name) } else { None });
         let names: Vec<&str> = std::iter::once(root).chain(attributes).collect();
         if let Some((value, used)) = self.scope.resolve(&names) {
+            // Any other thing may lack the attribute that was asked of it.
+            self.doubts += usize::from(value.unknown().is_some() && !["var", "local"].contains(&root));
             return Ok((value, used - 1));
         }
         self.doubts += 1;

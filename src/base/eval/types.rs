@@ -104,12 +104,26 @@ impl Type {
         }
     }
 
-    pub(super) fn holds(&self, part: &Self) -> bool {
+    pub fn holds(&self, part: &Self) -> bool {
         self == part || self.parts().into_iter().any(|inner| inner.holds(part))
     }
 
     pub(super) fn is_primitive(&self) -> bool {
         matches!(self, Self::String | Self::Number | Self::Bool)
+    }
+
+    /// False where no value of this type converts to the other, not even a null or an empty one.
+    pub(super) fn may_become(&self, other: &Self) -> bool {
+        let all = |own: &Self, element: &Self| own.parts().into_iter().all(|part| part.may_become(element));
+        match (self, other) {
+            (Self::Any | Self::Unknown, _) | (_, Self::Any | Self::Unknown) => true,
+            (Self::Number, Self::Bool) | (Self::Bool, Self::Number) => false,
+            (Self::List(_) | Self::Set(_) | Self::Tuple(_), Self::List(element) | Self::Set(element))
+            | (Self::Map(_) | Self::Object(_), Self::Map(element)) => all(self, element),
+            (Self::List(_) | Self::Set(_) | Self::Tuple(_), Self::Tuple(_))
+            | (Self::Map(_) | Self::Object(_), Self::Object(_)) => true,
+            _ => self.is_primitive() && other.is_primitive(),
+        }
     }
 
     /// The type of an unknown value that meets this constraint.
@@ -119,9 +133,16 @@ impl Type {
 
     /// The one type that Terraform converts all of these to. `Unknown` wherever that is not sure, and where it has none.
     pub(super) fn unify(types: &[&Self]) -> Self {
+        let unified = Self::unify_parts(types);
+        // Where the parts have no common type, Terraform tries other shapes for the whole.
+        let is_in_doubt = unified.holds(&Self::Unknown) && !types.iter().any(|ty| ty.holds(&Self::Unknown));
+        if is_in_doubt { Self::Unknown } else { unified }
+    }
+
+    fn unify_parts(types: &[&Self]) -> Self {
         let typed: Vec<&Self> = types.iter().copied().filter(|ty| **ty != Self::Any).collect();
         let all = |test: fn(&Self) -> bool| typed.iter().all(|ty| test(ty));
-        let of_all_parts = || Arc::new(Self::unify(&typed.iter().flat_map(|ty| ty.parts()).collect::<Vec<_>>()));
+        let of_all_parts = || Arc::new(Self::unify_parts(&typed.iter().flat_map(|ty| ty.parts()).collect::<Vec<_>>()));
         let Some(&first) = typed.first() else { return Self::Any };
         // Terraform unifies a collection and a bare null in more than one way.
         if typed.len() < types.len() && !all(Self::is_primitive) {
@@ -133,7 +154,7 @@ impl Type {
         if typed.iter().all(|ty| ty.has_the_parts_of(first)) {
             let parts: Vec<_> = typed.iter().map(|ty| ty.parts()).collect();
             let mut unified =
-                (0..).map(|index| Self::unify(&parts.iter().map(|parts| parts[index]).collect::<Vec<_>>()));
+                (0..).map(|index| Self::unify_parts(&parts.iter().map(|parts| parts[index]).collect::<Vec<_>>()));
             return match first {
                 Self::Object(attributes) => Self::object(attributes.keys().cloned().zip(unified)),
                 _ => Self::Tuple(unified.by_ref().take(parts[0].len()).collect()),

@@ -275,6 +275,18 @@ impl Value {
         }
     }
 
+    /// Whether it is a list, a set or a map of this very type, and that has no attribute which could take a default.
+    pub fn has_plain_type(&self, ty: &Type) -> bool {
+        let is_plain =
+            matches!(ty, Type::List(element) | Type::Set(element) | Type::Map(element) if element.is_primitive());
+        let own = match &self.data {
+            Data::Sequence(all) => all.ty.as_ref(),
+            Data::Mapping(all) => all.ty.as_ref(),
+            _ => None,
+        };
+        is_plain && own == Some(ty)
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let items = if let Data::Sequence(all) = &self.data { all.items.as_slice() } else { &[] };
         let entries = if let Data::Mapping(all) = &self.data { Some(all.items.values()) } else { None };

@@ -75,6 +75,19 @@ impl Reference {
         self.attributes.first().filter(|_| self.root == "var").map(String::as_str)
     }
 
+    pub fn local(&self) -> Option<&str> {
+        self.attributes.first().filter(|_| self.root == "local").map(String::as_str)
+    }
+
+    /// Whether it reads something else from one value than from the other. Its first `named` attributes name the value.
+    pub fn differs(&self, named: usize, [mut old, mut new]: [Option<&Value>; 2]) -> bool {
+        for attribute in self.attributes.iter().skip(named).filter(|_| self.keys.is_empty()) {
+            let (Some(Value::Object(before)), Some(Value::Object(after))) = (old, new) else { break };
+            (old, new) = (before.get(attribute), after.get(attribute));
+        }
+        old != new
+    }
+
     /// The resource or data source that this would be, going by its form.
     pub fn target(&self) -> Option<Target<'_>> {
         let (kind, name, attributes) = match (self.root.as_str(), self.attributes.as_slice()) {

@@ -118,6 +118,19 @@ impl Expression {
         }
     }
 
+    /// The expressions directly inside it, apart from those in a template.
+    pub fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::List(items, _) | Self::Call(Call { arguments: items, .. }) => items.iter().collect(),
+            Self::Object(entries, _) => entries.iter().map(|(_, value)| value).collect(),
+            Self::Parenthesis(inner) | Self::Unary(_, inner) | Self::Traversal(inner, _) => vec![inner],
+            Self::Binary(_, sides) => sides.iter().collect(),
+            Self::Conditional(choice) => choice.iter().collect(),
+            Self::For(each) => vec![&each.head.collection, &each.value],
+            _ => Vec::new(),
+        }
+    }
+
     /// Where its elements or entries are, by index or key.
     pub fn parts(&self) -> Vec<(String, Range<usize>)> {
         match self {

@@ -72,6 +72,9 @@ pub enum Unreadable {
     Encoding(&'static str),
     #[error("It is an archive, as a saved plan is. Use what `terraform show -json` prints of it.")]
     Archive,
+    /// With the system's reason.
+    #[error("{0}.")]
+    Missing(String),
     #[error("{0}")]
     WrongContent(&'static str),
     #[error("It is not valid {language}: {cause} at line {line}, column {column}.")]

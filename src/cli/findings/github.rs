@@ -4,16 +4,16 @@ use super::{Findings, Located};
 use crate::cli::output::harmless;
 
 pub fn write(findings: &Findings) -> String {
-    let mut text: String = findings.list.iter().map(annotation).collect();
+    let mut text: String = findings.folded().into_iter().map(annotation).collect();
     if findings.is_truncated {
         text += "::notice::There are more findings than these.\n";
     }
     text
 }
 
-fn annotation(located: &Located) -> String {
+fn annotation((located, more): (&Located, usize)) -> String {
     let properties = [
-        ("file", located.file.clone()),
+        ("file", located.path_in_repository()),
         ("line", located.line.map(|line| line.to_string())),
         ("col", located.column.map(|column| column.to_string())),
         ("title", Some(located.finding.rule.clone())),
@@ -23,11 +23,11 @@ fn annotation(located: &Located) -> String {
     };
     let properties: Vec<String> = properties.into_iter().filter_map(property).collect();
     let fix = located.advice().map(|advice| format!("fix: {advice}"));
-    let lines = [Some(located.finding.message.clone()), located.subject(), fix];
+    let lines = [Some(located.finding.message.clone()), located.subject(more), fix];
     let lines: Vec<String> = lines.iter().flatten().map(|line| escaped(line)).collect();
     format!("::{} {}::{}\n", located.level(), properties.join(","), lines.join("%0A"))
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     harmless(text).replace('%', "%25")
 }

@@ -1,20 +1,23 @@
 //! Findings with their places in files, and the forms in which people and CI read them.
 
-mod github;
+pub mod github;
 mod sarif;
 mod secrets;
 mod source;
 mod text;
+mod unchecked;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::json;
 
 pub use self::source::SourceMap;
+use self::unchecked::Skipped;
+pub use self::unchecked::in_words;
 use super::{FAILED, REFUSED, output};
-use crate::base::{Pointer, Source, Unreadable};
+use crate::base::{Pointer, Source, Unreadable, counted};
 use crate::model::{Finding, Level, Operation, Severity};
 use crate::terraform::{ImportFinding, NOT_CARRIED};
 
@@ -63,7 +66,12 @@ impl From<Finding> for Located {
 
 impl Located {
     /// The pool and the pointer, as far as there are any.
-    fn subject(&self) -> Option<String> {
+    fn subject(&self, more: usize) -> Option<String> {
+        if let Some(address) = &self.finding.address {
+            let others = if more == 0 { String::new() } else { format!(" and {}", counted(more, "other")) };
+            let path = self.finding.pointer.as_terraform_path();
+            return Some(format!("in {address}{others}{}{path}", if path.is_empty() { "" } else { ", at " }));
+        }
         match (&self.finding.pool, self.finding.pointer.as_str()) {
             (None, "") => None,
             (None, pointer) => Some(format!("at {pointer}")),
@@ -74,14 +82,23 @@ impl Located {
 
     /// The fix in words.
     fn advice(&self) -> Option<String> {
+        let name = |at: &Pointer| if self.finding.address.is_some() { at.as_terraform_path() } else { at.to_string() };
         let step = |operation: &Operation| match operation {
-            Operation::Add { path, value } => format!("add {value} at {path}"),
-            Operation::Replace { path, value } => format!("set {path} to {value}"),
-            Operation::Remove { path } => format!("remove {path}"),
-            Operation::Move { from, path } => format!("move {from} to {path}"),
+            Operation::Add { path, value } => format!("add {value} at {}", name(path)),
+            Operation::Replace { path, value } => format!("set {} to {value}", name(path)),
+            Operation::Remove { path } => format!("remove {}", name(path)),
+            Operation::Move { from, path } => format!("move {} to {}", name(from), name(path)),
         };
         let steps: Vec<String> = self.finding.fix.iter().map(step).collect();
         (!steps.is_empty()).then(|| steps.join(", then "))
+    }
+
+    /// From the top of its repository, which is how a code host knows a file.
+    fn path_in_repository(&self) -> Option<String> {
+        let given = std::path::Path::new(self.file.as_ref()?);
+        let top = super::terraform::repository_of(given).or_else(|| std::env::current_dir().ok()?.canonicalize().ok());
+        let inside = given.canonicalize().ok().and_then(|whole| Some(whole.strip_prefix(top?).ok()?.to_owned()));
+        Some(inside.as_deref().unwrap_or(given).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     fn level(&self) -> &'static str {
@@ -93,6 +110,7 @@ impl Located {
 pub struct Findings {
     pub list: Vec<Located>,
     pub is_truncated: bool,
+    pub unchecked: Vec<Skipped>,
 }
 
 impl Findings {
@@ -102,7 +120,9 @@ impl Findings {
 
     /// Adds findings in Terraform files.
     pub fn add_placed(&mut self, files: &[Source], found: Vec<ImportFinding>, is_truncated: bool) {
-        let maps: HashMap<&str, SourceMap<'_>> = files.iter().map(|file| (&*file.name, SourceMap::new(file))).collect();
+        let named: HashSet<&str> = found.iter().map(|found| found.file.as_str()).collect();
+        let files = files.iter().filter(|file| named.contains(&*file.name));
+        let maps: HashMap<&str, SourceMap<'_>> = files.map(|file| (&*file.name, SourceMap::new(file))).collect();
         self.list.extend(found.into_iter().map(|found| maps[found.file.as_str()].imported(found)));
         self.is_truncated |= is_truncated;
     }
@@ -121,6 +141,7 @@ impl Findings {
             message,
             fix: Vec::new(),
             pool: None,
+            address: None,
             level: Level::Unwaivable,
         };
         self.list.push(Located { file: Some(file.into()), line: line.filter(|line| *line > 0), ..finding.into() });
@@ -129,6 +150,22 @@ impl Findings {
     pub fn append(&mut self, other: Self) {
         self.list.extend(other.list);
         self.is_truncated |= other.is_truncated;
+    }
+
+    pub fn waive(&mut self, rules: &[String]) {
+        self.list.iter_mut().for_each(|located| _ = located.finding.waive(rules));
+    }
+
+    /// Each finding, with how many further copies of its pool have the same at the same line.
+    fn folded(&self) -> Vec<(&Located, usize)> {
+        let mut folded = indexmap::IndexMap::new();
+        for (position, located @ Located { finding, .. }) in self.list.iter().enumerate() {
+            let sameness =
+                (&finding.rule, &finding.message, finding.severity, &located.file, located.line, located.column);
+            let key = finding.address.as_ref().map(|_| sameness).ok_or(position);
+            folded.entry(key).and_modify(|(_, more)| *more += 1).or_insert((located, 0));
+        }
+        folded.into_values().collect()
     }
 
     pub fn errors(&self) -> usize {
@@ -152,7 +189,7 @@ impl Findings {
             Format::Github => github::write(self),
             Format::Sarif => output::json(&sarif::log(self))?,
             Format::Json => output::json(
-                &json!({"valid": self.errors() == 0, "findings": self.list, "findings_truncated": self.is_truncated}),
+                &json!({"valid": self.errors() == 0, "findings": self.list, "findings_truncated": self.is_truncated, "unchecked": self.unchecked}),
             )?,
         })
     }

@@ -23,7 +23,7 @@ pub fn log(findings: &Findings) -> Value {
             }},
             "columnKind": "unicodeCodePoints",
             "results": findings.list.iter().map(result).collect::<Value>(),
-            "properties": {"findingsTruncated": findings.is_truncated},
+            "properties": {"findingsTruncated": findings.is_truncated, "unchecked": findings.unchecked},
         }],
     })
 }
@@ -33,28 +33,30 @@ fn rule(id: &str) -> Value {
     json!({
         "id": id,
         "shortDescription": {"text": id},
-        "fullDescription": {"text": rule.reason},
-        "help": {"text": rule.remedy},
+        "fullDescription": {"text": plain(rule.reason)},
+        "help": {"text": plain(rule.remedy)},
     })
 }
 
 fn result(located: &Located) -> Value {
     let finding = &located.finding;
-    // In SARIF, even a plain message makes a link of [text](target).
-    let message = finding.message.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     json!({
         "ruleId": finding.rule,
         "level": located.level(),
-        "message": {"text": message},
-        "locations": located.file.iter().map(|file| location(file, located)).collect::<Value>(),
-        "properties": {"pool": finding.pool, "pointer": finding.pointer, "fix": finding.fix},
+        "message": {"text": plain(&finding.message)},
+        "locations": located.path_in_repository().iter().map(|path| location(path, located)).collect::<Value>(),
+        "properties": {"pool": finding.pool, "address": finding.address, "pointer": finding.pointer, "fix": finding.fix},
     })
 }
 
-fn location(file: &str, located: &Located) -> Value {
-    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+/// In SARIF, even a plain message makes a link of `[text](target)`, and a placeholder of `{0}`.
+fn plain(text: &str) -> String {
+    text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")
+}
+
+fn location(path: &str, located: &Located) -> Value {
     json!({"physicalLocation": {
-        "artifactLocation": {"uri": utf8_percent_encode(&path, ESCAPED_IN_PATH).to_string()},
+        "artifactLocation": {"uri": utf8_percent_encode(path, ESCAPED_IN_PATH).to_string()},
         "region": {"startLine": located.line.unwrap_or(1), "startColumn": located.column.unwrap_or(1)},
     }})
 }

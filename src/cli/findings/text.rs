@@ -13,12 +13,12 @@ use crate::model::Finding;
 pub fn write(findings: &Findings, repeats: usize, in_colour: bool) -> String {
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
     let (mut text, mut warnings) = (String::new(), BTreeMap::new());
-    for located in &findings.list {
+    for (located, more) in findings.folded() {
         let Finding { rule, message, .. } = &located.finding;
         let seen = warnings.entry((rule, message)).or_insert(0);
         *seen += usize::from(!located.finding.is_error());
         if located.finding.is_error() || *seen <= repeats {
-            text += &(renderer.render(&[group(located)]) + "\n\n");
+            text += &(renderer.render(&[group(located, more)]) + "\n\n");
         }
     }
     for ((rule, _), seen) in warnings.into_iter().filter(|(_, seen)| *seen > repeats) {
@@ -31,7 +31,7 @@ pub fn write(findings: &Findings, repeats: usize, in_colour: bool) -> String {
     text
 }
 
-fn group(located: &Located) -> Group<'_> {
+fn group(located: &Located, more: usize) -> Group<'_> {
     let finding = &located.finding;
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(harmless(&finding.message)).id(harmless(&finding.rule)));
@@ -48,6 +48,6 @@ fn group(located: &Located) -> Group<'_> {
     }
     let withheld = matches!(located.excerpt, Excerpt::Withheld)
         .then(|| "the source is not shown, as it may hold a secret".to_owned());
-    let notes = [(Level::NOTE, located.subject()), (Level::NOTE, withheld), (Level::HELP, located.advice())];
+    let notes = [(Level::NOTE, located.subject(more)), (Level::NOTE, withheld), (Level::HELP, located.advice())];
     group.elements(notes.into_iter().filter_map(|(level, text)| Some(level.message(harmless(&text?)))))
 }

@@ -80,7 +80,9 @@ impl Batch {
             .query("allow_destroy", self.allow_destroy.as_ref())
             .repeatable(self.dry_run);
 
-        let show = |findings, is_truncated| Findings { list: pools.locate_named(findings), is_truncated }.print_aside();
+        let show = |findings, is_truncated| {
+            Findings { list: pools.locate_named(findings), is_truncated, ..Findings::default() }.print_aside()
+        };
         match client.json::<Impacts>(&request) {
             Ok(impacts) => {
                 show(impacts.findings.clone(), impacts.findings_truncated);

@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use crate::base::counted;
+use crate::cli::impacts::{action, consequence, describe, fitted};
 use crate::cli::output;
 use crate::cli::output::harmless;
 use crate::engine::{Action, Impact};
-use crate::model::{Change, Effect, Finding};
+use crate::model::Finding;
 
-const LONGEST_VALUE: usize = 120;
 /// In bytes, for the table and again for the details. A comment on GitHub holds 65,536 characters.
 const LONGEST_SECTION: usize = 30_000;
 
@@ -85,24 +84,21 @@ fn markdown(pools: &[&PoolImpact]) -> String {
     if pools.is_empty() {
         return String::new();
     }
-    let rows = fitted(pools.iter().map(|pool| {
-        let emphasis = if pool.impact.destructive { "**" } else { "" };
-        format!("| `{}` | {emphasis}{}{emphasis} | {} |\n", pool.name(), pool.action(), pool.consequence())
-    }));
-    let details = fitted(pools.iter().map(|pool| pool.details()));
+    let rows = fitted(
+        pools.iter().map(|pool| {
+            let emphasis = if pool.impact.destructive { "**" } else { "" };
+            format!(
+                "| `{}` | {emphasis}{}{emphasis} | {} |\n",
+                pool.name(),
+                action(&pool.impact),
+                consequence(&pool.impact)
+            )
+        }),
+        LONGEST_SECTION,
+        "more pool",
+    );
+    let details = fitted(pools.iter().map(|pool| pool.details()), LONGEST_SECTION, "more pool");
     format!("\n| Pool | Action | Running nodes |\n|---|---|---|\n{rows}\n```text\n{details}```\n")
-}
-
-/// As many as fit, and the number of the rest.
-fn fitted(mut pieces: impl Iterator<Item = String>) -> String {
-    let mut text = String::new();
-    while let Some(piece) = pieces.next() {
-        if text.len() + piece.len() > LONGEST_SECTION {
-            return format!("{text}… and {}\n", counted(1 + pieces.count(), "more pool"));
-        }
-        text += &piece;
-    }
-    text
 }
 
 impl PoolImpact {
@@ -110,45 +106,12 @@ impl PoolImpact {
         self.name.replace(|character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character), "?")
     }
 
-    fn action(&self) -> String {
-        json!(self.impact.action).as_str().unwrap_or_default().into()
-    }
-
-    fn consequence(&self) -> &'static str {
-        match self.impact.action {
-            Action::Destroy => "deleted",
-            Action::Create => "new nodes only",
-            Action::Forget => "left running, outside Terraform",
-            _ if self.impact.destructive => "deleted, and the pool is created again",
-            _ if self.impact.nodes_cycled => "drained and rebuilt",
-            _ => "kept",
-        }
-    }
-
     fn details(&self) -> String {
-        let head = format!("{}: {} (nodes: {})", self.name(), self.action(), self.consequence());
+        let head = format!("{}: {} (nodes: {})", self.name(), action(&self.impact), consequence(&self.impact));
         let findings = self.impact.findings.iter().map(|finding| format!("  ! {}: {}", finding.rule, finding.message));
-        let lines = std::iter::once(head).chain(self.impact.changes.iter().map(describe)).chain(findings);
+        let lines = std::iter::once(head)
+            .chain(self.impact.changes.iter().map(|change| describe(change, change.pointer.as_str())))
+            .chain(findings);
         lines.map(|line| harmless(&line) + "\n").collect()
     }
-}
-
-fn describe(change: &Change) -> String {
-    let effect = match change.effect {
-        Effect::None => "no effect",
-        Effect::Create => "adds copies",
-        Effect::Update => "in place",
-        Effect::Cycle => "cycles the nodes",
-        Effect::Rebuild => "rebuilds the pool",
-        Effect::Destroy => "destroys copies",
-        Effect::Replace => "replaces the pool",
-    };
-    let doubt = if change.unsure { ", at worst" } else { "" };
-    let note = change.note.as_ref().map(|note| format!(" {note}")).unwrap_or_default();
-    format!("  ~ {}: {} -> {} ({effect}{doubt}){note}", change.pointer, brief(&change.from), brief(&change.to))
-}
-
-fn brief(value: &Value) -> String {
-    let text = if value.is_null() { "unset".into() } else { value.to_string() };
-    text.char_indices().nth(LONGEST_VALUE).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::engine::values::{Copies, Resolved};
 use crate::model::{Architecture, Cloud, Fact, Machine, Pool, PoolFacts};
 
 /// No real pool comes near this, and a stack's sum of such numbers is exact in SQL and in JavaScript.
@@ -32,12 +33,19 @@ pub struct Summary {
     pub max_memory_gib: Option<f64>,
     #[schema(required)]
     pub max_gpus: Option<u64>,
+    /// Some of this rests on a variable's default, which CI may override.
+    pub assumed: bool,
 }
 
 impl Summary {
-    /// `live` is the spec that the running pool has, where that is more than its own.
-    pub fn of(pool: &Pool, live: Option<&serde_json::Value>) -> Self {
-        Self::from_facts(pool, &super::read_running(pool, live))
+    /// `live` is the spec that the running pool has, where that is more than its own. `resolved` is what both come to.
+    pub fn of(pool: &Pool, live: Option<&serde_json::Value>, resolved: Option<&Resolved>) -> Self {
+        let one =
+            |pool: &Pool, live: Option<&serde_json::Value>| Self::from_facts(pool, &super::read_running(pool, live));
+        let all = |copies: &Copies| copies.all.iter().map(|copy| one(&copy.pool, copy.kept.first())).reduce(Self::and);
+        let certain = resolved.and_then(|resolved| all(&resolved.certain)).unwrap_or_else(|| one(pool, live));
+        let likely = resolved.and_then(|resolved| all(resolved.likely.as_ref()?)).filter(|likely| *likely != certain);
+        likely.map_or(certain, |likely| Self { assumed: true, ..likely })
     }
 
     pub fn from_facts(pool: &Pool, facts: &PoolFacts) -> Self {
@@ -59,6 +67,35 @@ impl Summary {
             max_vcpus: times(max_nodes, machine.vcpus.map(u64::from)),
             max_memory_gib: times(max_nodes, memory_mib).map(|mib| mib as f64 / MIB_IN_GIB),
             max_gpus: times(max_nodes, gpus),
+            assumed: false,
+        }
+    }
+
+    /// Of two sets of copies together.
+    fn and(self, other: Self) -> Self {
+        fn shared<T: PartialEq>(one: Option<T>, other: Option<T>) -> Option<T> {
+            one.filter(|one| Some(one) == other.as_ref())
+        }
+        let sum = |one: Option<u64>, other: Option<u64>| Some(one? + other?).filter(|sum| *sum <= LARGEST);
+        let union = |(mut all, more): (Vec<String>, Vec<String>)| {
+            more.into_iter().for_each(|name| {
+                if !all.contains(&name) {
+                    all.push(name)
+                }
+            });
+            all
+        };
+        Self {
+            max_memory_gib: sum(self.max_memory_mib(), other.max_memory_mib()).map(|mib| mib as f64 / MIB_IN_GIB),
+            cluster: shared(self.cluster, other.cluster),
+            machine_types: self.machine_types.zip(other.machine_types).map(union),
+            architecture: shared(self.architecture, other.architecture),
+            spot: shared(self.spot, other.spot),
+            min_nodes: sum(self.min_nodes, other.min_nodes),
+            max_nodes: sum(self.max_nodes, other.max_nodes),
+            max_vcpus: sum(self.max_vcpus, other.max_vcpus),
+            max_gpus: sum(self.max_gpus, other.max_gpus),
+            ..self
         }
     }
 

@@ -16,7 +16,7 @@ const IMPORT_ID: Rule = Rule {
     remedy: "Use the form that the message gives.",
     source: "The Import section of the resource's documentation",
     example: Example::Pool(r#"{"terraform": {"import_id": "general"}}"#),
-    check: Check::Pool(import_id),
+    check: Check::Written(import_id),
 };
 
 fn import_id(&Context { pool: Pool { terraform, kind, .. }, .. }: &Context, report: &mut Reporter) {
@@ -40,7 +40,7 @@ const ADOPTED_TWICE: Rule = Rule {
     example: Example::Stack(
         r#"{"pools": [{"name": "a"}, {"name": "b", "spec": {"node_group_name": "b"}, "terraform": {"moved_from": ["aws_eks_node_group.a"]}}]}"#,
     ),
-    check: Check::Pool(adopted_twice),
+    check: Check::Written(adopted_twice),
 };
 
 /// One way in which Terraform can know a running pool.
@@ -101,7 +101,7 @@ pub const IMPORT_IN_MODULE: Rule = Rule {
     example: Example::Stack(
         r#"{"settings": {"layout": "module"}, "pools": [{"terraform": {"import_id": "prod:general"}}]}"#,
     ),
-    check: Check::Pool(import_in_module),
+    check: Check::Written(import_in_module),
 };
 
 pub const NO_IMPORT_IN_MODULE: &str =

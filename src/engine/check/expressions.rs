@@ -110,7 +110,7 @@ const SYNTAX: Rule = Rule {
     remedy: "Write one Terraform expression, without ${ } around it.",
     source: "Terraform language: expressions",
     example: Example::Spec(r#"{"cluster_name": {"$expr": "${var.cluster}"}}"#),
-    check: Check::Pool(|context, report| check_each(context, report, syntax)),
+    check: Check::Written(|context, report| check_each(context, report, syntax)),
 };
 
 pub const TOO_DEEP: Rule = Rule {
@@ -122,7 +122,7 @@ pub const TOO_DEEP: Rule = Rule {
     example: Example::Spec(
         r#"{"disk_size": {"$expr": "((((((((((((((((((((((((((((((((((50))))))))))))))))))))))))))))))))))"}}"#,
     ),
-    check: Check::Pool(|context, report| check_each(context, report, depth)),
+    check: Check::Written(|context, report| check_each(context, report, depth)),
 };
 
 const FORBIDDEN: Rule = Rule {
@@ -133,15 +133,15 @@ const FORBIDDEN: Rule = Rule {
     remedy: "Work the value out in your own Terraform files, and refer to it as a local or a variable.",
     source: "Measured with Terraform 1.15 and OpenTofu 1.11",
     example: Example::Spec(r#"{"tags": {"note": {"$expr": "file(\"~/.aws/credentials\")"}}}"#),
-    check: Check::Pool(|context, report| check_each(context, report, forbidden_use)),
+    check: Check::Written(|context, report| check_each(context, report, forbidden_use)),
 };
 
-const REFERENCE: Rule = Rule {
+pub const REFERENCE: Rule = Rule {
     id: "expression-reference",
     level: Level::Unwaivable,
     reason: "Terraform refuses a reference to something that cannot exist where the expression stands.",
     remedy: "Refer to a variable, a local, or another resource. count.index needs count, and each needs for_each.",
     source: "Terraform language: references to values",
     example: Example::Spec(r#"{"node_group_name": {"$expr": "each.key"}}"#),
-    check: Check::Pool(|context, report| check_each(context, report, bad_reference)),
+    check: Check::Written(|context, report| check_each(context, report, bad_reference)),
 };

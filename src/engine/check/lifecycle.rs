@@ -16,7 +16,11 @@ const IGNORED_ARGUMENT: Rule = Rule {
     check: Check::Pool(ignored_arguments),
 };
 
-fn ignored_arguments(&Context { pool, .. }: &Context, report: &mut Reporter) {
+fn ignored_arguments(&Context { pool, siblings, .. }: &Context, report: &mut Reporter) {
+    if !siblings.is_described(pool) {
+        return;
+    }
+    let is_beta = pool.provider().0.name != pool.kind.provider.name;
     let Some(IgnoreChanges::Listed(paths)) = &pool.terraform.lifecycle.ignore_changes else { return };
     for (index, source) in paths.iter().enumerate().filter(|(_, source)| *source != "all") {
         let (pointer, Some(address)) = (at("lifecycle/ignore_changes").index(index), Address::parse(source)) else {
@@ -37,7 +41,7 @@ fn ignored_arguments(&Context { pool, .. }: &Context, report: &mut Reporter) {
                     .suggest(Some(meant))
                     .warn_if(is_accepted);
             }
-            Err(cause) => _ = report.at(&pointer, format!("{address} cannot be ignored: {cause}.")),
+            Err(cause) => _ = report.at(&pointer, format!("{address} cannot be ignored: {cause}.")).warn_if(is_beta),
         }
     }
 }
@@ -104,7 +108,7 @@ const NO_LIVE_SIZE: Rule = Rule {
     remedy: "Remove autoscaler_owns_size.",
     source: "Poolsmith",
     example: Example::Pool(r#"{"kind": "tencentcloud_kubernetes_scale_worker", "autoscaler_owns_size": true}"#),
-    check: Check::Pool(live_size),
+    check: Check::Written(live_size),
 };
 
 fn live_size(&Context { pool, .. }: &Context, report: &mut Reporter) {

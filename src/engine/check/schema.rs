@@ -9,32 +9,36 @@ use crate::base::suggest::squash;
 use crate::base::{DYNAMIC, all_of, closest, counted, either, go_duration_seconds, quoted, same_choice, shown};
 use crate::model::kubernetes::qualified_name_fault;
 use crate::model::{
-    Argument, Catalog, Check, CheckFn, Context, Example, Finding, Level, Limits, Nesting, Report, Reporter, Rule,
-    SpecValue, TextFormat, is_zero,
+    Admitted, Argument, Catalog, Check, CheckFn, Context, Example, Finding, Level, Lifetime, Limits, Nesting, Report,
+    Reporter, Rule, SpecValue, Support, TextFormat, is_zero,
 };
 
 pub const RULES: &[&Rule] = &[&CHOICE, &RANGE, &LENGTH, &FORMAT, &ITEM_COUNT, &COMBINATION, &DEPRECATED, &DURATION];
 
 /// Applies the limits to a pool's spec, and runs the `Check::Value` rules that its schema names.
 pub fn check_spec(context: &Context, report: &mut Report) {
-    walk(&context.spec, context.siblings.catalog, report, &|check, value, reporter| {
+    let admitted = || Some(context.siblings.stack.admitted(context.pool.provider().0));
+    walk(&context.spec, (context.siblings.catalog, &admitted), report, &|check, value, reporter| {
         check(&Context { value: value.clone(), ..context.clone() }, reporter);
     });
 }
 
 /// For what is around a spec, whose schema has only limits.
 pub fn check_limits(value: &SpecValue, catalog: &Catalog, report: &mut Report) {
-    walk(value, catalog, report, &|_, _, _| {});
+    walk(value, (catalog, &|| None), report, &|_, _, _| {});
 }
 
 fn walk<'a>(
     place: &SpecValue<'a>,
-    catalog: &Catalog,
+    (catalog, admitted): (&Catalog, &dyn Fn() -> Option<Admitted<'a>>),
     report: &mut Report,
     run: &impl Fn(CheckFn, &SpecValue<'a>, &mut Reporter),
 ) {
     let argument = place.argument();
-    if argument.deprecated {
+    let support = |versions: Lifetime| admitted().map_or(Support::All, |admitted| admitted.support(versions));
+    // What takes its place may be newer than what is admitted.
+    let is_recent = || admitted().is_none_or(|admitted| admitted.is_as_recent_as_default());
+    if argument.deprecated && is_recent() && support(argument.versions) == Support::All {
         report.add(&DEPRECATED, place.pointer(), format!("{} is deprecated. {}", argument.name, argument.help));
     }
     if argument.checks.is_empty() && !argument.is_block() {
@@ -43,7 +47,11 @@ fn walk<'a>(
     let elements: Vec<_> = place.elements().iter().map(SpecValue::content).filter(SpecValue::is_set).collect();
     for limits in &argument.checks {
         let rule = limits.rule(catalog);
-        let mut checker = Checker { limits, rule, report };
+        let support = if limits.versions.is_bounded() { support(limits.versions) } else { Support::All };
+        if support == Support::None {
+            continue;
+        }
+        let mut checker = Checker { limits, rule, report, is_doubtful: limits.warning || support != Support::All };
         checker.count(place);
         if limits.keys {
             place.entries().iter().for_each(|(key, entry)| checker.key(key, entry));
@@ -60,7 +68,7 @@ fn walk<'a>(
         }
     }
     if argument.is_block() {
-        elements.iter().flat_map(SpecValue::children).for_each(|child| walk(&child, catalog, report, run));
+        elements.iter().flat_map(SpecValue::children).for_each(|child| walk(&child, (catalog, admitted), report, run));
     }
 }
 
@@ -68,6 +76,7 @@ struct Checker<'a> {
     limits: &'a Limits,
     rule: Option<&'static Rule>,
     report: &'a mut Report,
+    is_doubtful: bool,
 }
 
 pub struct Fault {
@@ -81,15 +90,11 @@ impl Checker<'_> {
     fn add(&mut self, general_rule: &Rule, place: &SpecValue, message: String) -> &mut Finding {
         let hint = self.limits.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
         let finding = self.report.add(self.rule.unwrap_or(general_rule), place.pointer(), message + &hint);
-        finding.warn_if(self.limits.warning)
+        finding.warn_if(self.is_doubtful)
     }
 
     fn modal(&self) -> &'static str {
-        if self.limits.warning || self.rule.is_some_and(|rule| rule.level == Level::Warning) {
-            "should"
-        } else {
-            "must"
-        }
+        if self.is_doubtful || self.rule.is_some_and(|rule| rule.level == Level::Warning) { "should" } else { "must" }
     }
 
     fn count(&mut self, place: &SpecValue) {
@@ -263,7 +268,7 @@ fn format_fault(text: &str, format: TextFormat) -> Option<Fault> {
 
 const PROVIDER_SOURCE: &str = "The provider's validator for the argument";
 
-const CHOICE: Rule = Rule {
+pub const CHOICE: Rule = Rule {
     id: "allowed-value",
     level: Level::Error,
     reason: "The provider takes only the values on its list, in its own spelling.",
@@ -323,7 +328,7 @@ const COMBINATION: Rule = Rule {
     check: Check::Limits,
 };
 
-const DEPRECATED: Rule = Rule {
+pub const DEPRECATED: Rule = Rule {
     id: "deprecated-argument",
     level: Level::Warning,
     reason: "The provider has marked the argument as deprecated, and a later major version will drop it.",

@@ -12,14 +12,14 @@ pub const RULES: &[&Rule] = &[&SECRET_VARIABLE];
 const SECRET_VARIABLE: Rule = Rule {
     id: "secret-exposed",
     level: Level::Unwaivable,
-    reason: "A default would store the secret, and another argument would send it where others can read it.",
+    reason: "A default or a local would store the secret, and another argument would send it where others can read it.",
     remedy: "Give the secret a variable of its own, with no default, and read it nowhere else.",
     source: "Poolsmith",
     example: Example::Stack(
         r#"{"settings": {"variables": {"pw": {"default": "…"}}},
             "pools": [{"kind": "tencentcloud_kubernetes_cluster_master_attachment", "spec": {"key_ids": null, "password": {"$expr": "var.pw"}}}]}"#,
     ),
-    check: Check::Pool(check_pool),
+    check: Check::Written(check_pool),
 };
 
 /// What the secret arguments of a stack read.
@@ -75,10 +75,20 @@ fn stored_default(settings: &Settings, variable: &str, pool: &str) -> Option<Str
     Some(format!("var.{variable} feeds a secret of the pool {pool}, so it can have no default."))
 }
 
+fn stored_local(settings: &Settings, local: &str, pool: &str) -> Option<String> {
+    let message =
+        || format!("local.{local} feeds a secret of the pool {pool}, so the stack cannot hold it. Use a variable.");
+    settings.locals.contains_key(local).then(message)
+}
+
 fn check_pool(&Context { pool, uses, siblings, .. }: &Context, report: &mut Reporter) {
     for usage in uses {
         let fault = match usage.feeds_secret {
-            true => usage.variables().find_map(|name| stored_default(&siblings.stack.settings, name, &pool.name)),
+            true => usage.references().find_map(|read| {
+                let settings = &siblings.stack.settings;
+                let of_local = read.local().and_then(|name| stored_local(settings, name, &pool.name));
+                of_local.or_else(|| stored_default(settings, read.variable()?, &pool.name))
+            }),
             false => siblings.index(Secrets::of).exposure(usage, Some(pool), siblings.stack),
         };
         fault.into_iter().for_each(|message| _ = report.at(&usage.pointer, message));

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use serde_json::Value;
 
+use crate::base::expr::ALLOWED_FUNCTIONS;
 use crate::base::{Expr, Pointer, expr, shown};
 use crate::model::{Check, Context, Example, Identity, Layout, Level, Pool, Reporter, Rule, Siblings, SpecValue};
 
@@ -36,7 +37,11 @@ impl Claim {
     }
 
     fn name(&self) -> String {
-        expr::source_of(&self.name).map_or_else(|| shown(&self.name), Into::into)
+        let is_legible = |source: &str| !source.starts_with('[');
+        expr::source_of(&self.name).map_or_else(
+            || shown(&self.name),
+            |source| if is_legible(source) { source } else { "that this gives" }.into(),
+        )
     }
 }
 
@@ -44,7 +49,10 @@ impl Claim {
 fn is_fixed(node: &SpecValue) -> bool {
     let Some(source) = node.expression() else { return !node.is_unknown() };
     Expr::parse(source).is_ok_and(|expr| {
-        expr.functions.iter().all(|function| !["uuid", "timestamp", "bcrypt"].contains(&function.as_str()))
+        let is_pure = |function: &str| {
+            ALLOWED_FUNCTIONS.contains(&function) && !["uuid", "timestamp", "bcrypt"].contains(&function)
+        };
+        expr.functions.iter().all(|function| is_pure(function))
             && expr.references.iter().all(|reference| reference.root != "count" && reference.root != "each")
     })
 }
@@ -139,7 +147,7 @@ const UNDECLARED_ALIAS: Rule = Rule {
     remedy: "Declare the alias under providers in the stack's settings.",
     source: "Terraform language: provider configuration",
     example: Example::Stack(r#"{"pools": [{"terraform": {"provider": "aws.west"}}]}"#),
-    check: Check::Pool(undeclared_alias),
+    check: Check::Written(undeclared_alias),
 };
 
 fn undeclared_alias(context: &Context, report: &mut Reporter) {
@@ -166,7 +174,7 @@ const CYCLE: Rule = Rule {
         r#"{"pools": [{"name": "a", "terraform": {"depends_on": ["aws_eks_node_group.b"]}},
                       {"name": "b", "terraform": {"depends_on": ["aws_eks_node_group.a"]}}]}"#,
     ),
-    check: Check::Pool(cycle),
+    check: Check::Written(cycle),
 };
 
 /// For each pool that is in a cycle, the number of that cycle.

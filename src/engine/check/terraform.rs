@@ -7,14 +7,14 @@ use crate::model::{Catalog, Check, Context, Example, IgnoreChanges, Level, Opera
 
 pub const RULES: &[&Rule] = &[&META];
 
-const META: Rule = Rule {
+pub const META: Rule = Rule {
     id: "terraform-argument",
     level: Level::Unwaivable,
     reason: "Terraform takes only addresses and fixed forms in its own arguments, and refuses some of them together.",
     remedy: "Write the value as the message says, without ${ }.",
     source: "Terraform language: meta-arguments, import and moved blocks",
     example: Example::Pool(r#"{"terraform": {"depends_on": ["${aws_iam_role.nodes}"]}}"#),
-    check: Check::Pool(arguments),
+    check: Check::Written(arguments),
 };
 
 fn arguments(&Context { pool, siblings, .. }: &Context, report: &mut Reporter) {

@@ -1,14 +1,15 @@
-//! Checks the variables that a stack's settings refine.
+//! Checks the variables and locals that a stack's settings declare.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::expressions::RESERVED_VARIABLES;
-use crate::base::{EXPR, Expr, Pointer, eval, expr, quoted, shown};
+use crate::base::{EXPR, Expr, Pointer, closest, eval, expr, quoted, shown};
 use crate::model::{
-    Check, Context, Element, Example, Level, Nesting, Report, Reporter, Rule, Siblings, Type, Variable, variable_usage,
+    Check, Context, Element, Example, Level, Nesting, Operation, Report, Reporter, Rule, Siblings, Type, Variable,
+    variable_usage,
 };
 
-pub const RULES: &[&Rule] = &[&VARIABLE];
+pub const RULES: &[&Rule] = &[&VARIABLE, &MISSPELT];
 
 pub fn check_declarations(variables: &BTreeMap<String, Variable>, report: &mut Report) {
     for (name, variable) in variables {
@@ -84,8 +85,44 @@ pub const VARIABLE: Rule = Rule {
     remedy: "Correct what the message names.",
     source: "Terraform language: input variables",
     example: Example::Stack(r#"{"settings": {"variables": {"size": {"type": "number", "default": "large"}}}}"#),
-    check: Check::Pool(check_uses),
+    check: Check::Written(check_uses),
 };
+
+const MISSPELT: Rule = Rule {
+    id: "misspelt-reference",
+    level: Level::Warning,
+    reason: "Terraform asks for a variable that has no value, and fails on a local that no file defines.",
+    remedy: "Correct the name. If your own files define it, do nothing.",
+    source: "Poolsmith",
+    example: Example::Stack(
+        r#"{"settings": {"locals": {"cluster": "prod"}}, "pools": [{"spec": {"cluster_name": {"$expr": "local.clustr"}}}]}"#,
+    ),
+    check: Check::Written(misspelt),
+};
+
+fn misspelt(context: &Context, report: &mut Reporter) {
+    /// Each undeclared name is compared with every declared one.
+    const MOST_COMPARED: usize = 1000;
+    let settings = context.settings();
+    let references = context.uses.iter().flat_map(|usage| usage.references().map(move |reference| (usage, reference)));
+    for (usage, reference) in references.take(MOST_COMPARED / 10) {
+        let meant = match (reference.variable(), reference.local()) {
+            (Some(name), _) if !settings.variables.contains_key(name) => {
+                closest(name, settings.variables.keys().take(MOST_COMPARED).map(String::as_str))
+            }
+            (_, Some(name)) if !settings.locals.contains_key(name) => {
+                closest(name, settings.locals.keys().take(MOST_COMPARED).map(String::as_str))
+            }
+            _ => None,
+        };
+        let (Some(meant), Ok(expr)) = (meant, &usage.expr) else { continue };
+        let [given, meant] = [reference.attributes[0].as_str(), meant].map(|name| format!("{}.{name}", reference.root));
+        // Anywhere else in the text, it could be a part of another name or of a string.
+        let fix = (expr.text.matches(&given).count() == 1).then(|| expr::wrap(expr.text.replace(&given, &meant)));
+        let finding = report.at(&usage.pointer, format!("The stack declares no {given}. Did you mean {meant}?"));
+        finding.fix(fix.map(|fixed| Operation::replace(&usage.pointer, fixed)));
+    }
+}
 
 fn constraint_of(ty: Type) -> eval::Type {
     let element = match ty.element {

@@ -1,5 +1,6 @@
 //! What Terraform will plan for an edit, worked out from two specs and the kind's schema.
 
+mod copies;
 mod diff;
 mod live;
 mod pool;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::live::live_spec;
+pub use self::pool::{differences, judge};
 pub use self::stack::{Running, compare_documents, compare_pools, compare_stacks};
 use crate::model::{Change, Effect, Finding, Rule};
 
@@ -23,6 +25,10 @@ pub struct Impact {
     pub nodes_cycled: bool,
     /// A running pool is deleted, whether or not another takes its place.
     pub destructive: bool,
+    /// In a replacement, the new pool is made before the old one is destroyed. Without it there is an outage.
+    #[serde(default)]
+    #[schema(required)]
+    pub creates_first: bool,
     pub changes: Vec<Change>,
     /// What the rules on the edit itself have to say.
     pub findings: Vec<Finding>,
@@ -46,7 +52,7 @@ impl Impact {
         Self { action, destructive: action == Action::Destroy, ..Self::default() }
     }
 
-    fn from_changes(changes: Vec<Change>) -> Self {
+    pub fn from_changes(changes: Vec<Change>) -> Self {
         let worst = worst(&changes);
         let action = match worst {
             Effect::None => Action::None,
@@ -56,7 +62,7 @@ impl Impact {
             Effect::Replace => Action::Replace,
         };
         let nodes_cycled = matches!(worst, Effect::Cycle | Effect::Rebuild);
-        Self { action, nodes_cycled, destructive: worst >= Effect::Rebuild, changes, findings: Vec::new() }
+        Self { action, nodes_cycled, destructive: worst >= Effect::Rebuild, changes, ..Self::default() }
     }
 
     /// The impact on `pool` or, without one, on the pool that is affected most. It is destructive, and cycles nodes, if any

@@ -6,58 +6,54 @@ use serde_json::{Value, json};
 
 use super::diff::{Differ, respaced};
 use super::{Impact, live, worst};
-use crate::base::{Expr, Pointer, Reference};
+use crate::base::{EXPR, Expr, Pointer, Reference};
 use crate::model::{
-    Change, Check, Context, Effect, Example, Hooks, Level, Pool, Report, Reporter, Rule, Settings, Siblings, SpecValue,
-    find_uses,
+    Change, Check, Context, Effect, Example, Hooks, Kind, Level, Pool, Report, Reporter, Rule, Settings, Siblings,
+    SpecValue, Terraform, find_uses,
 };
 
-/// A pool on one side of an edit.
+/// One copy of a pool on one side of an edit.
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
     pub pool: &'a Pool,
+    /// The spec that it is believed to run with.
+    pub live: &'a Value,
     pub settings: &'a Settings,
+    /// That of the whole pool, as far as it is worked out.
+    pub terraform: &'a Terraform,
+    /// As it is written.
+    pub for_each: Option<&'a Value>,
+    pub each_value: Option<&'a Value>,
 }
 
 pub struct Comparison<'a> {
     pub before: Side<'a>,
     pub after: Side<'a>,
     pub siblings: &'a Siblings<'a>,
-    /// The spec that the running pool is believed to have.
-    pub live: &'a Value,
     /// Why something outside the pool may have a new value.
     pub shift: &'a dyn Fn(&Reference) -> Option<String>,
 }
 
-impl Comparison<'_> {
-    /// `outer` are the changes that come from the stack around the pool.
-    pub fn impact(&self, outer: Vec<Change>) -> Impact {
-        let pool = self.after.pool;
-        let (copies, some_stay) = self.copies();
-        let mut changes = self.spec_changes();
-        changes.extend(self.provider_changes());
-        changes.extend(outer);
-        if !some_stay {
-            changes.iter_mut().for_each(|change| change.effect = Effect::None);
-        }
-        changes.extend(copies);
-        if pool.kind.is_data_source() {
-            changes.iter_mut().for_each(|change| change.effect = Effect::None);
-        }
-        let mut impact = Impact::from_changes(changes);
-        judge(self.live, pool, self.siblings, &mut impact);
-        impact
-    }
+/// What Terraform plans between two specs that hold all of a pool's values.
+pub fn differences(kind: &Kind, from: &Value, to: &Value, shift: &dyn Fn(&str) -> Option<String>) -> Vec<Change> {
+    let [before, after] = [from, to].map(|spec| SpecValue::new(Some(spec), kind.spec(), Pointer::new("/spec")));
+    Differ { before: &before, after: &after, hook: kind.hooks.effect, shift }.changes()
+}
 
+impl Comparison<'_> {
     fn shifted(&self, source: &str) -> Option<String> {
-        let [old, new] = [self.before, self.after].map(|side| side.pool.terraform.for_each.as_ref());
         Expr::parse(source).ok()?.references.iter().find_map(|reference| match reference.attributes.first() {
             Some(attribute) if reference.root == "each" && attribute == "value" => {
-                let values_changed = match (old?, new?) {
+                let values = [self.before, self.after].map(|side| side.each_value);
+                let values_changed = match (self.before.for_each?, self.after.for_each?) {
+                    _ if values.iter().all(Option::is_some) => reference.differs(1, values),
                     (Value::Array(_), Value::Array(_)) => false,
-                    (Value::Object(old), Value::Object(new)) => new
-                        .iter()
-                        .any(|(key, value)| old.get(key).is_some_and(|was| was != value) || self.reads_shifted(value)),
+                    (Value::Object(old), whole @ Value::Object(new))
+                        if old.contains_key(EXPR) == new.contains_key(EXPR) =>
+                    {
+                        new.iter().any(|(key, value)| old.get(key).is_some_and(|was| was != value))
+                            || self.reads_shifted(whole)
+                    }
                     _ => true,
                 };
                 values_changed.then(|| "The values of for_each change.".to_owned())
@@ -71,17 +67,17 @@ impl Comparison<'_> {
         uses.iter().flat_map(|usage| usage.references()).any(|reference| (self.shift)(reference).is_some())
     }
 
-    fn spec_changes(&self) -> Vec<Change> {
+    pub fn spec_changes(&self) -> Vec<Change> {
         let pool = self.after.pool;
-        let (mut live, mut planned) = (self.live.clone(), live::with_ignored(self.live, pool));
-        let ignored = self.differences(&planned, &pool.spec, &|_| None).into_iter();
+        let (mut live, mut planned) = (self.before.live.clone(), live::with_ignored(self.before.live, pool));
+        let ignored = differences(pool.kind, &planned, &pool.spec, &|_| None).into_iter();
         let ignored = ignored.map(|change| {
             Change { effect: Effect::None, unsure: false, ..change }.noting("Terraform ignores changes here.")
         });
         let mut changes: Vec<Change> = ignored.collect();
 
         changes.extend(self.inherit(&mut live, &mut planned));
-        changes.extend(self.differences(&live, &planned, &|source| self.shifted(source)));
+        changes.extend(differences(pool.kind, &live, &planned, &|source| self.shifted(source)));
         // What an earlier edit left out or had ignored is no news.
         let is_written_alike = |at: &Pointer| {
             at.beneath("/spec")
@@ -89,12 +85,6 @@ impl Comparison<'_> {
         };
         changes.retain(|change| change.effect != Effect::None || !is_written_alike(&change.pointer));
         changes
-    }
-
-    fn differences(&self, from: &Value, to: &Value, shift: &dyn Fn(&str) -> Option<String>) -> Vec<Change> {
-        let kind = self.after.pool.kind;
-        let [before, after] = [from, to].map(|spec| SpecValue::new(Some(spec), kind.spec(), Pointer::new("/spec")));
-        Differ { before: &before, after: &after, hook: kind.hooks.effect, shift }.changes()
     }
 
     /// Fills in what the specs take from their provider, and reports what stays unknown.
@@ -122,7 +112,7 @@ impl Comparison<'_> {
         self.before.pool.provider().1 != self.after.pool.provider().1
     }
 
-    fn provider_changes(&self) -> Vec<Change> {
+    pub fn provider_changes(&self) -> Vec<Change> {
         let (provider, alias) = self.after.pool.provider();
         let block = self.siblings.catalog.config_schema(provider);
         let at = Pointer::new("/settings/providers").key(provider.name);
@@ -148,10 +138,10 @@ impl Comparison<'_> {
     }
 
     /// What `count` and `for_each` do, and whether any copy is there both before and after.
-    fn copies(&self) -> (Option<Change>, bool) {
-        let [before, after] = [self.before.pool, self.after.pool];
-        let [from, to] = [before, after].map(|pool| pool.terraform.count.as_ref().or(pool.terraform.for_each.as_ref()));
-        let by_key = [before, after].map(|pool| pool.terraform.for_each.is_some());
+    pub fn copies(&self) -> (Option<Change>, bool) {
+        let [before, after] = [self.before.terraform, self.after.terraform];
+        let [from, to] = [before, after].map(|side| side.count.as_ref().or(side.for_each.as_ref()));
+        let by_key = [before, after].map(|side| side.for_each.is_some());
         let at = Pointer::new(if by_key[1] || (by_key[0] && to.is_none()) {
             "/terraform/for_each"
         } else {
@@ -168,7 +158,7 @@ impl Comparison<'_> {
             return ((!is_same).then(|| change(effect).unsure("It is unknown which copies there will be.")), stays);
         };
         // Terraform itself moves a lone resource to index 0 and back, but never to or from a key.
-        let staying = match [before, after].map(|pool| pool.terraform.keys()) {
+        let staying = match [before, after].map(Terraform::keys) {
             [None, None] => old.min(new),
             [Some(old), Some(new)] => BTreeSet::intersection(&old, &new).count() as u64,
             _ => 0,
@@ -198,8 +188,7 @@ pub fn judge(live: &Value, pool: &Pool, siblings: &Siblings, impact: &mut Impact
         return;
     }
     let before = SpecValue::new(Some(live), pool.kind.spec(), Pointer::new("/spec"));
-    let uses = pool.uses();
-    let context = Context { before, effect, changes: &impact.changes, ..Context::new(pool, &uses, siblings) };
+    let context = Context { before, effect, changes: &impact.changes, ..Context::new(pool, &[], siblings) };
     let mut report = Report::waiving(&pool.waive);
     for rule in pool.kind.rules().chain(siblings.catalog.general_rules.iter().copied()) {
         if let Check::Edit(check) = rule.check {

@@ -1,14 +1,17 @@
 //! What going from one state of a stack to another does to each pool.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::pool::{Comparison, Side, judge};
+use super::copies::{Version, compare};
+use super::pool::judge;
 use super::{Action, Impact, live_spec};
 use crate::base::{Address, Document, Expr, Pointer, Reference};
-use crate::engine::{DUPLICATE_KEY, Parsed, check_alone, exceeds_limits};
+use crate::engine::values::frozen;
+use crate::engine::{DUPLICATE_KEY, Parsed, Resolved, StackValues, check_alone, exceeds_limits};
 use crate::model::{
     Catalog, Change, Check, Effect, Example, Finding, Layout, Level, Pool, Presence, Report, Rule, Settings, Siblings,
     Stack,
@@ -27,9 +30,14 @@ impl Running {
         self.live.get(&pool.name).map_or(&pool.spec, |live| live)
     }
 
-    /// All that `pool` has once `impacts` are applied, where that is more than its spec says.
-    pub fn kept(&self, pool: &Pool, impacts: &BTreeMap<String, Impact>) -> Option<Value> {
-        live_spec(self.live(self.predecessor(pool)?), pool, impacts.get(&pool.name).unwrap_or(&Impact::default()))
+    /// All that `pool` has once `target` is applied with these impacts, where that is more than its spec says.
+    pub fn kept(&self, pool: &Pool, target: &Stack, impacts: &BTreeMap<String, Impact>) -> Option<Value> {
+        let live = self.live(self.predecessor(pool)?);
+        let live = match self.stack.settings.locals == target.settings.locals {
+            true => Cow::Borrowed(live),
+            false => Cow::Owned(frozen(live, &self.stack, target)),
+        };
+        live_spec(&live, pool, impacts.get(&pool.name).unwrap_or(&Impact::default()))
     }
 
     /// The running pool that `pool` is in state: the one at its address, or at one that it has moved from.
@@ -87,7 +95,10 @@ fn readdressed(from: &Pool, to: &Pool) -> Impact {
 /// The impact on each pool that the step from `running` to `target` touches.
 pub fn compare_stacks(running: &Running, target: &Stack, catalog: &Catalog) -> BTreeMap<String, Impact> {
     let siblings = &Siblings::new(target, catalog);
-    let mut plan = Plan { running, target, siblings, impacts: BTreeMap::new(), successors: HashMap::new() };
+    let values = [&running.stack, target].map(StackValues::new);
+    let settings = values.each_ref().map(StackValues::settings);
+    let mut plan =
+        Plan { running, target, siblings, values, settings, impacts: BTreeMap::new(), successors: HashMap::new() };
     let has_same_settings = running.stack.settings == target.settings;
     for pool in siblings.dependency_order().into_iter().flatten() {
         let old = running.predecessor(pool);
@@ -100,7 +111,7 @@ pub fn compare_stacks(running: &Running, target: &Stack, catalog: &Catalog) -> B
             }
             (Some(old), _) => plan.edited(old, pool),
             (None, Some(namesake)) => readdressed(namesake, pool),
-            (None, None) => created(pool),
+            (None, None) => plan.created(pool),
         };
         if !impact.is_nothing() {
             plan.impacts.insert(pool.name.clone(), impact);
@@ -116,19 +127,39 @@ struct Plan<'a> {
     running: &'a Running,
     target: &'a Stack,
     siblings: &'a Siblings<'a>,
+    /// Before and after.
+    values: [StackValues<'a>; 2],
+    settings: [Settings; 2],
     impacts: BTreeMap<String, Impact>,
     /// The name that each running pool that stays will have.
     successors: HashMap<&'a str, &'a str>,
 }
 
 impl Plan<'_> {
+    fn before<'p>(&'p self, pool: &'p Pool) -> Version<'p> {
+        let kept = self.running.live.get(&pool.name).map_or(&[][..], |live| std::slice::from_ref(&**live));
+        Version {
+            pool,
+            live: self.running.live(pool),
+            resolved: self.values[0].resolve(pool, kept),
+            settings: &self.settings[0],
+        }
+    }
+
+    fn created(&self, pool: &Pool) -> Impact {
+        let resolved = pool.copies().is_none().then(|| self.values[1].resolve(pool, &[])).flatten();
+        let mut impact = Impact::of(if has_no_copy(pool, resolved.as_ref()) { Action::None } else { Action::Create });
+        warn_of_adoption(pool, &mut impact);
+        impact
+    }
+
     fn edited(&self, old: &Pool, pool: &Pool) -> Impact {
-        let comparison = Comparison {
-            before: Side { pool: old, settings: &self.running.stack.settings },
-            after: Side { pool, settings: &self.target.settings },
-            siblings: self.siblings,
-            live: self.running.live(old),
-            shift: &|reference| self.shift(reference),
+        let before = self.before(old);
+        let after = Version {
+            pool,
+            live: &pool.spec,
+            resolved: self.values[1].resolve(pool, &[]),
+            settings: &self.settings[1],
         };
         let mut outer: Vec<Change> = self.layout_change().into_iter().chain(self.triggers(pool)).collect();
         if old.name != pool.name {
@@ -136,7 +167,7 @@ impl Plan<'_> {
                 Change::new(Pointer::new("/name"), Some(&json!(old.name)), Some(&json!(pool.name)), Effect::None);
             outer.push(renamed.noting("Terraform moves the pool to its new address."));
         }
-        let mut impact = comparison.impact(outer);
+        let mut impact = compare(&before, &after, &outer, self.siblings, &|reference| self.shift(reference));
         if old.name == pool.name
             && (&old.terraform.import_id, &old.terraform.moved_from)
                 != (&pool.terraform.import_id, &pool.terraform.moved_from)
@@ -152,7 +183,8 @@ impl Plan<'_> {
                 Change::new(Pointer::new("/name"), Some(&json!(old.name)), Some(&json!(successor)), Effect::None);
             return Impact::from_changes(vec![moved.noting("The pool goes on under its new name.")]);
         }
-        if old.kind.is_data_source() || old.copies() == Some(0) {
+        let Version { live, resolved, .. } = self.before(old);
+        if old.kind.is_data_source() || has_no_copy(old, resolved.as_ref()) {
             return Impact::default();
         }
         // A removed block in a module that has moved no longer names the pool.
@@ -162,7 +194,10 @@ impl Plan<'_> {
             return Impact::of(Action::Forget);
         }
         let mut impact = Impact::of(Action::Destroy);
-        judge(self.running.live(old), old, self.siblings, &mut impact);
+        match resolved.as_ref().map(|resolved| &resolved.certain.all[0]) {
+            Some(copy) => judge(copy.kept.first().unwrap_or(&copy.pool.spec), &copy.pool, self.siblings, &mut impact),
+            None => judge(live, old, self.siblings, &mut impact),
+        }
         impact
     }
 
@@ -199,6 +234,10 @@ impl Plan<'_> {
                 [&self.running.stack, self.target].map(|stack| stack.settings.variables.get(name)?.default.as_ref());
             return (old != new).then(|| format!("The default of var.{name} changes."));
         }
+        if let Some(name) = reference.local() {
+            let values = [&self.running.stack, self.target].map(|stack| stack.settings.locals.get(name));
+            return reference.differs(1, values).then(|| format!("local.{name} changes."));
+        }
         let (sibling, attributes) = self.target.resolve(reference)?;
         let impact = self.impacts.get(&sibling.name)?;
         let is_data = sibling.kind.is_data_source();
@@ -225,10 +264,8 @@ impl Plan<'_> {
     }
 }
 
-fn created(pool: &Pool) -> Impact {
-    let mut impact = Impact::of(if pool.copies() == Some(0) { Action::None } else { Action::Create });
-    warn_of_adoption(pool, &mut impact);
-    impact
+fn has_no_copy(pool: &Pool, resolved: Option<&Resolved>) -> bool {
+    resolved.map_or(&pool.terraform, |resolved| &resolved.certain.terraform).copies() == Some(0)
 }
 
 pub const ADOPTION: Rule = Rule {

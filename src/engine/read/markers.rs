@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::reader::Reader;
+use super::reader::{Reader, Region};
 use crate::base::{DYNAMIC, EXPR, Expr, Pointer, expr, is_identifier, quoted};
 use crate::engine::check::expressions::RESERVED_ROOTS;
 use crate::model::{Argument, Check, Example, Level, Operation, Rule};
@@ -19,7 +19,9 @@ impl Reader<'_> {
     /// Checks only the wrapper. `expressions` parses the source once the whole pool is read.
     pub fn expression(&mut self, marker: &Map<String, Value>, is_literal_only: bool, at: &Pointer) -> Value {
         match marker.get(EXPR) {
-            _ if is_literal_only => self.wrong_type(at, "This takes a plain value, not an expression.".into()),
+            _ if is_literal_only && self.region != Region::Evaluated => {
+                self.wrong_type(at, "This takes a plain value, not an expression.".into())
+            }
             Some(Value::String(_)) if marker.len() == 1 => marker.clone().into(),
             _ => self
                 .wrong_type(at, r#"An expression is {"$expr": "..."}: its source as text, and no other key."#.into()),
@@ -53,11 +55,13 @@ impl Reader<'_> {
             {
                 self.free_form(content, Objects::MayBeBlocks, &at.key("content"))
             }
+            (None, _) if self.region == Region::Evaluated => Value::Null,
             _ => self.bad_dynamic(&at.key("content"), "$dynamic needs content: an object of the block's arguments."),
         };
         let mut read = json!({"for_each": for_each, "content": content});
         if let Some(iterator) = field("iterator") {
-            if !iterator.as_str().is_some_and(|name| is_identifier(name) && !RESERVED_ROOTS.contains(&name)) {
+            let is_plain = |name: &str| is_identifier(name) && !RESERVED_ROOTS.contains(&name);
+            if self.region != Region::Evaluated && !iterator.as_str().is_some_and(is_plain) {
                 return self.bad_dynamic(
                     &at.key("iterator"),
                     "The iterator must be a plain name that Terraform does not use.",
@@ -99,6 +103,9 @@ impl Reader<'_> {
 
     /// An argument that no schema covers, under a waiver.
     pub fn pass_through(&mut self, name: &str, value: &Value, looks_secret: bool, at: &Pointer) -> Value {
+        if self.region == Region::Evaluated {
+            return value.clone();
+        }
         if !(is_identifier(name) && name.starts_with(|first: char| first.is_ascii_alphabetic())) {
             return self.wrong_type(at, format!("{} cannot be the name of an argument.", quoted(name)));
         }

@@ -19,7 +19,8 @@ pub use self::settings::read_settings;
 use crate::base::{Document, PackedDocument, Pointer, closest, either, quoted};
 use crate::engine::check::schema;
 use crate::model::{
-    Catalog, Check, Example, Finding, Kind, Level, POOL_SCHEMA, Pool, Report, Rule, Settings, SpecValue, Stack,
+    Admitted, Catalog, Check, Example, Finding, Kind, Level, POOL_SCHEMA, Pool, Report, Rule, Settings, SpecValue,
+    Stack,
 };
 
 pub const RULES: &[&[&Rule]] =
@@ -113,17 +114,29 @@ pub enum Naming<'a> {
     Given(&'a str),
 }
 
-pub fn read_pool(mut document: Document, naming: Naming, catalog: &Catalog) -> ParsedPool {
-    let (pool, report) = read_pool_in_place(&mut document, naming, catalog);
+/// `settings` say which versions of its provider the pool is for.
+pub fn read_pool(mut document: Document, naming: Naming, settings: &Settings, catalog: &Catalog) -> ParsedPool {
+    let (pool, report) = read_pool_in_place(&mut document, naming, settings, catalog);
     Parsed { value: pool.map(Arc::new), report, input: document.into() }
 }
 
 /// What reading a stored pool finds under today's schemas.
-pub fn reread(pool: &Pool, catalog: &Catalog) -> Report {
-    read_pool_in_place(&mut pool.to_document(), Naming::Required, catalog).1
+pub fn reread(pool: &Pool, settings: &Settings, catalog: &Catalog) -> Report {
+    read_pool_in_place(&mut pool.to_document(), Naming::Required, settings, catalog).1
 }
 
-fn read_pool_in_place(document: &mut Document, naming: Naming, catalog: &Catalog) -> (Option<Pool>, Report) {
+/// Puts in normal form what Terraform would make of a pool's arguments.
+pub fn read_evaluated(spec: &Value, kind: &'static Kind, admitted: Admitted, report: &mut Report) -> Value {
+    let mut reader = Reader { provider: Some((kind, admitted)), ..Reader::new(Region::Evaluated, report) };
+    reader.block(spec, kind.spec(), &Pointer::new("/spec"))
+}
+
+fn read_pool_in_place(
+    document: &mut Document,
+    naming: Naming,
+    settings: &Settings,
+    catalog: &Catalog,
+) -> (Option<Pool>, Report) {
     let input = &mut document.value;
     let waive = input["waive"].as_array().map_or(std::slice::from_ref(&input["waive"]), Vec::as_slice);
     let waived: Vec<String> = waive.iter().filter_map(|id| Some(catalog.rule(id.as_str()?)?.id.into())).collect();
@@ -132,7 +145,7 @@ fn read_pool_in_place(document: &mut Document, naming: Naming, catalog: &Catalog
 
     // The spec is read against its kind, which is known only once the other fields are.
     let spec = input.as_object_mut().and_then(|fields| fields.remove("spec"));
-    let pool = read_fields(input, spec.as_ref(), naming, catalog, &mut report);
+    let pool = read_fields(input, spec.as_ref(), naming, settings, catalog, &mut report);
     if let Some(spec) = spec {
         input["spec"] = spec;
     }
@@ -143,6 +156,7 @@ fn read_fields(
     input: &Value,
     spec: Option<&Value>,
     naming: Naming,
+    settings: &Settings,
     catalog: &Catalog,
     report: &mut Report,
 ) -> Option<Pool> {
@@ -155,7 +169,10 @@ fn read_fields(
     let no_arguments = json!({});
     let spec = spec.filter(|spec| !spec.is_null()).unwrap_or(&no_arguments);
     let mut fields = reader::without_unreadable(&fields);
-    fields["spec"] = Reader::new(Region::Spec, report).block(spec, kind.spec(), &Pointer::new("/spec"));
+    let chosen = kind.provider_named(fields["terraform"]["provider"].as_str().unwrap_or_default());
+    let provider = settings.admitted(chosen).map(|admitted| (kind, admitted));
+    fields["spec"] =
+        Reader { provider, ..Reader::new(Region::Spec, report) }.block(spec, kind.spec(), &Pointer::new("/spec"));
     decoded(Pool::decode(fields, catalog), report)
 }
 

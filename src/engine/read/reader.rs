@@ -12,7 +12,10 @@ use super::DUPLICATE_KEY;
 use super::markers::Objects;
 use super::scalar::WRONG_TYPE;
 use crate::base::{DYNAMIC, EXPR, Pointer, all_of, quoted, shown};
-use crate::model::{Argument, Check, Element, Example, Finding, Level, Nesting, Operation, Presence, Report, Rule};
+use crate::engine::check::versions;
+use crate::model::{
+    Admitted, Argument, Check, Element, Example, Finding, Kind, Level, Nesting, Operation, Presence, Report, Rule,
+};
 
 pub const RULES: &[&Rule] = &[&REQUIRED, &UNKNOWN_ARGUMENT, &UNKNOWN_FIELD, &READ_ONLY, &META_ARGUMENT];
 
@@ -20,6 +23,8 @@ pub const RULES: &[&Rule] = &[&REQUIRED, &UNKNOWN_ARGUMENT, &UNKNOWN_FIELD, &REA
 pub enum Region {
     /// A provider's arguments.
     Spec,
+    /// The same, as Terraform works them out. They are only checked, and never stored or rendered.
+    Evaluated,
     /// Poolsmith's own fields. Those that replies add are ignored.
     Fields,
 }
@@ -29,11 +34,13 @@ pub struct Reader<'r> {
     pub report: &'r mut Report,
     /// Of the dynamic blocks around what is being read.
     pub iterators: Vec<String>,
+    /// For a spec: its kind, and the versions of the provider that it is for.
+    pub provider: Option<(&'static Kind, Admitted<'r>)>,
 }
 
 impl<'r> Reader<'r> {
     pub fn new(region: Region, report: &'r mut Report) -> Self {
-        Self { region, report, iterators: Vec::new() }
+        Self { region, report, iterators: Vec::new(), provider: None }
     }
 
     pub fn block(&mut self, value: &Value, block: &Argument, at: &Pointer) -> Value {
@@ -49,6 +56,9 @@ impl<'r> Reader<'r> {
         for (name, value) in given.iter().filter(|(_, value)| !value.is_null()) {
             let pointer = at.key(name);
             let value = match block.arguments.get(name) {
+                Some(argument) if argument.presence == Presence::Output && !self.is_described() => {
+                    Some(self.pass_through(name, value, false, &pointer))
+                }
                 Some(argument) if argument.presence == Presence::Output => self.output(name, &pointer),
                 Some(argument) => self.argument(value, argument, &pointer),
                 None => self.unknown(name, given, block, &pointer),
@@ -57,13 +67,18 @@ impl<'r> Reader<'r> {
         }
         for argument in block.arguments.values().filter(|argument| argument.presence == Presence::Required) {
             let is_no_blocks = |value: &Value| argument.is_block() && value.as_array().is_some_and(Vec::is_empty);
-            if read.get(&argument.name).is_none_or(is_no_blocks) {
+            if read.get(&argument.name).is_none_or(is_no_blocks) && self.is_described() {
                 // The provider that has the unknown argument may take it in place of this one.
                 let is_doubtful = !block.path.is_empty() && read.keys().any(|name| !block.arguments.contains_key(name));
                 self.missing(argument, &at.key(&argument.name)).warn_if(is_doubtful);
             }
         }
         read.into()
+    }
+
+    /// Whether the schema is of a major version that is admitted.
+    fn is_described(&self) -> bool {
+        self.provider.is_none_or(|(_, admitted)| admitted.is_described())
     }
 
     fn argument(&mut self, value: &Value, argument: &Argument, at: &Pointer) -> Option<Value> {
@@ -112,7 +127,7 @@ impl<'r> Reader<'r> {
                 .wrong_type(at, format!("$dynamic stands for a block, and {} is a map. Use $expr.", argument.name));
         }
         self.check_keys(entries, at);
-        let given = entries.iter().filter(|(_, value)| !value.is_null());
+        let given = entries.iter().filter(|(_, value)| !value.is_null() || argument.ty.element == Element::Any);
         given.map(|(key, value)| (key.clone(), self.element(value, argument, &at.key(key)))).collect()
     }
 
@@ -136,11 +151,13 @@ impl<'r> Reader<'r> {
         match (argument.ty.element, value) {
             (Element::Any, _) if argument.literal => value.clone(),
             (Element::Any, _) => self.free_form(value, Objects::AreValues, at),
-            (Element::Block, Value::Object(marker)) if marker.contains_key(DYNAMIC) && self.region == Region::Spec => {
+            (Element::Block, Value::Object(marker))
+                if marker.contains_key(DYNAMIC) && self.region != Region::Fields =>
+            {
                 self.dynamic(marker, Some(argument), at)
             }
             (Element::Block, _) => self.block(value, argument, at),
-            _ if argument.sensitive => self.secret(value, &argument.name, at),
+            _ if argument.sensitive && self.region != Region::Evaluated => self.secret(value, &argument.name, at),
             (_, Value::Object(marker)) if marker.contains_key(EXPR) => self.expression(marker, argument.literal, at),
             _ => self.scalar(value, argument, at),
         }
@@ -162,7 +179,7 @@ impl<'r> Reader<'r> {
     }
 
     fn output(&mut self, name: &str, at: &Pointer) -> Option<Value> {
-        if self.region == Region::Spec {
+        if self.region != Region::Fields {
             let message = format!("{name} is reported by the provider and cannot be set. Remove it.");
             self.report.add(&READ_ONLY, at, message).fix(Operation::remove(at));
         }
@@ -170,30 +187,44 @@ impl<'r> Reader<'r> {
     }
 
     fn unknown(&mut self, name: &str, given: &Map<String, Value>, block: &Argument, at: &Pointer) -> Option<Value> {
-        if self.region == Region::Spec && self.meta_argument(name, block.path.is_empty(), at) {
+        if self.region != Region::Fields && self.meta_argument(name, block.path.is_empty(), at) {
             return None;
         }
         if super::settings::is_provider_config(block) {
             return self.provider_setting(name, block, at);
         }
         let meant = block.meant_by(name);
+        let is_secret = meant.is_some_and(|meant| meant.sensitive);
+        if !self.is_described() || self.is_of_earlier_version(name, block, at) {
+            return Some(self.pass_through(name, &given[name], is_secret, at));
+        }
         let advice = match (meant, block.nested(name)) {
             (Some(meant), _) => format!("Did you mean {}?", meant.name),
             (None, Some(nested)) => format!("It belongs at {}.", nested.path),
-            (None, None) if self.region == Region::Spec => {
+            (None, None) if self.region != Region::Fields => {
                 "Remove it or, if your provider is newer and has it, waive unknown-argument.".into()
             }
             (None, None) => format!("The fields are {}.", all_of(block.inputs().map(|field| &field.name))),
         };
         let (rule, noun) =
-            if self.region == Region::Spec { (&UNKNOWN_ARGUMENT, "argument") } else { (&UNKNOWN_FIELD, "field") };
+            if self.region != Region::Fields { (&UNKNOWN_ARGUMENT, "argument") } else { (&UNKNOWN_FIELD, "field") };
         let is_free = |meant: &&Argument| given.get(&meant.name).is_none_or(Value::is_null);
         let finding =
             self.report.add(rule, at, format!("There is no {noun} {} in {}. {advice}", quoted(name), block.name));
         finding.fix(meant.filter(is_free).map(|meant| Operation::rename(at, &meant.name)));
 
         let passes_through = self.report.waives(rule);
-        passes_through.then(|| self.pass_through(name, &given[name], meant.is_some_and(|meant| meant.sensitive), at))
+        passes_through.then(|| self.pass_through(name, &given[name], is_secret, at))
+    }
+
+    /// Warns of an argument that only the older of the admitted major versions have.
+    fn is_of_earlier_version(&mut self, name: &str, block: &Argument, at: &Pointer) -> bool {
+        let Some((kind, admitted)) = self.provider else { return false };
+        let removed = kind.schema().retired.get(format!("{}.{name}", block.path).trim_start_matches('.'));
+        let Some(removed) = removed.filter(|removed| admitted.reaches_back_before(**removed)) else { return false };
+        let message = format!("{name} {}", versions::removed_in(*removed, admitted));
+        self.report.add(&versions::PROVIDER_VERSION, at, message).only_warn();
+        true
     }
 
     /// Refuses a name that means something to Terraform itself.
@@ -224,7 +255,7 @@ pub fn without_unreadable(value: &Value) -> Value {
     let readable = |(key, value): (&String, &Value)| match value {
         Value::Null => None,
         // A null inside a free-form value is the user's own.
-        _ if key == "for_each" || key == "default" => Some((key.clone(), value.clone())),
+        _ if ["for_each", "default", "locals"].contains(&key.as_str()) => Some((key.clone(), value.clone())),
         Value::Array(items) if items.contains(&Value::Null) => None,
         _ => Some((key.clone(), without_unreadable(value))),
     };

@@ -3,7 +3,7 @@
 use serde_json::{Number, Value};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::reader::Reader;
+use super::reader::{Reader, Region};
 use crate::base::{Expr, Pointer, expr, quoted, shown};
 use crate::engine::check::expressions;
 use crate::model::{Argument, Check, Element, Example, Level, Operation, Rule};
@@ -72,7 +72,12 @@ impl Reader<'_> {
 
     /// Reports that `claim` does not fit `value`, with a fix if the value is a template that was meant to run.
     pub fn mistyped(&mut self, value: &Value, at: &Pointer, claim: String) -> Value {
-        self.mistyped_with(value, at, &claim, value.as_str().and_then(as_expression))
+        self.mistyped_with(
+            value,
+            at,
+            &claim,
+            value.as_str().filter(|_| self.region != Region::Evaluated).and_then(as_expression),
+        )
     }
 
     fn mistyped_with(&mut self, value: &Value, at: &Pointer, claim: &str, meant: Option<Value>) -> Value {
@@ -91,11 +96,17 @@ impl Reader<'_> {
         // With one decimal left there is no telling 1.3 from 1.30.
         let is_clear =
             digits.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 2 && !decimals.contains('e'));
-        self.report.add(&AMBIGUOUS_NUMBER, at, message).fix(is_clear.then(|| Operation::replace(at, digits)));
-        Value::Null
+        let finding = self.report.add(&AMBIGUOUS_NUMBER, at, message);
+        // Terraform has made it text already, and the argument's own rules say whether that will do.
+        let is_converted = self.region == Region::Evaluated;
+        finding.warn_if(is_converted).fix(is_clear.then(|| Operation::replace(at, digits.clone())));
+        if is_converted { digits.into() } else { Value::Null }
     }
 
     pub fn check_text(&mut self, text: &str, at: &Pointer) {
+        if self.region == Region::Evaluated {
+            return;
+        }
         if text.contains("${") {
             let meant = as_expression(text);
             let advice = if meant.is_some() { " To have Terraform work it out, make it an expression." } else { "" };
@@ -109,7 +120,7 @@ impl Reader<'_> {
     }
 
     pub fn check_key_text(&mut self, key: &str, map: &Pointer) {
-        if key.contains("${") {
+        if key.contains("${") && self.region != Region::Evaluated {
             let message =
                 format!("The key {} is plain text. For a computed key, make the whole map an expression.", quoted(key));
             self.report.add(&LITERAL_INTERPOLATION, &map.key(key), message);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::reader::{Reader, Region, without_unreadable};
 use super::{Parsed, decoded, report_duplicates};
-use crate::base::{Document, Pointer, all_of, is_identifier, quoted};
+use crate::base::{Document, Pointer, all_of, expr, is_identifier, quoted};
 use crate::engine::check::{expressions, schema, variables};
 use crate::model::{Argument, Catalog, Check, Example, Level, Operation, Report, Rule, Settings, SpecValue};
 
@@ -20,6 +20,10 @@ pub fn read_settings(document: Document, catalog: &Catalog) -> Parsed<Settings> 
     if let Some(settings) = &settings {
         expressions::check_settings(&settings.uses(catalog), &mut report);
         variables::check_declarations(&settings.variables, &mut report);
+        for name in settings.locals.iter().filter(|(_, value)| expr::holds_marker(value)).map(|(name, _)| name) {
+            let message = "A stack's local is a plain value, and takes no $expr or $dynamic.";
+            report.add(&SETTING_VALUE, &Pointer::new("/locals").key(name), message);
+        }
         for (provider, of_provider) in &settings.providers {
             for alias in of_provider.aliases.keys().filter(|alias| !is_identifier(alias)) {
                 let pointer = Pointer::new("/providers").key(provider).key("aliases").key(alias);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::tree::Block;
-use crate::base::Pointer;
+use crate::base::{Pointer, Reference};
 use crate::engine::check::adoption::{IMPORT_IN_MODULE, NO_IMPORT_IN_MODULE};
 use crate::model::{Catalog, Finding, Layout, Stack, variable_usage};
 
@@ -61,15 +61,20 @@ pub fn render(stack: &Stack, options: Options, catalog: &Catalog) -> Result<Stri
     }
     let has_outputs = options.outputs.or(stack.settings.outputs).unwrap_or(layout != Layout::Fragment);
     // A fragment's variables are declared elsewhere, so any of them may be sensitive.
-    let is_sensitive = |name: &str| {
-        layout == Layout::Fragment
-            || stack.settings.variables.get(name).is_some_and(|variable| variable.sensitive == Some(true))
+    let may_be_sensitive = |reference: &Reference| match (reference.variable(), reference.local()) {
+        (Some(name), _) => {
+            layout == Layout::Fragment
+                || stack.settings.variables.get(name).is_some_and(|variable| variable.sensitive == Some(true))
+        }
+        (_, Some(name)) => !stack.settings.locals.contains_key(name),
+        // What a module or another resource holds cannot be seen from here.
+        _ => !["count", "each", "terraform"].contains(&reference.root.as_str()),
     };
     let (mut resources, mut outputs, mut uses) = (Vec::new(), Vec::new(), Vec::new());
     for one in stack.pools.values() {
         let own = one.uses();
         resources.push(pool::resource(one)?);
-        outputs.extend(has_outputs.then(|| pool::output(one, &own, is_sensitive)));
+        outputs.extend(has_outputs.then(|| pool::output(one, &own, stack, may_be_sensitive)));
         uses.extend(own);
     }
     if layout == Layout::Root {
@@ -85,6 +90,7 @@ pub fn render(stack: &Stack, options: Options, catalog: &Catalog) -> Result<Stri
         }
         file.extend(preamble::variables(&variables, &stack.settings)?);
     }
+    file.extend(preamble::locals(&stack.settings)?);
     file.extend(resources.into_iter().chain(outputs));
     for one in stack.pools.values() {
         file.extend(pool::import(one)?);

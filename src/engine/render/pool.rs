@@ -6,7 +6,7 @@ use super::Unrenderable;
 use super::body::body;
 use super::tree::{Block, Item, Term};
 use crate::base::Reference;
-use crate::model::{IgnoreChanges, Pool, Presence, Use};
+use crate::model::{Admitted, IgnoreChanges, Lifetime, Pool, Presence, Stack, Support, Use};
 
 pub fn resource(pool: &Pool) -> Result<Block<'_>, Unrenderable> {
     let terraform = &pool.terraform;
@@ -60,10 +60,21 @@ fn lifecycle(pool: &Pool) -> Result<Option<Block<'_>>, Unrenderable> {
 }
 
 /// An object of the pool's computed attributes.
-pub fn output<'a>(pool: &'a Pool, uses: &[Use], is_sensitive_variable: impl Fn(&str) -> bool) -> Block<'a> {
+pub fn output<'a>(
+    pool: &'a Pool,
+    uses: &[Use],
+    stack: &Stack,
+    may_be_sensitive: impl Fn(&Reference) -> bool,
+) -> Block<'a> {
+    // So that a stored pool's output does not change as the kind learns of later providers.
+    let is_offered = |versions: Lifetime| {
+        Admitted::by_default(pool.kind.provider).support(versions) == Support::All
+            && stack.admitted(pool.provider().0).support(versions) != Support::None
+    };
     let mut names: Vec<&str> = (pool.kind.spec().arguments.values())
         .filter(|argument| matches!(argument.presence, Presence::Computed | Presence::Output))
         .filter(|argument| !argument.is_block() && !argument.deprecated && !argument.sensitive)
+        .filter(|argument| !argument.versions.is_bounded() || is_offered(argument.versions))
         .map(|argument| argument.name.as_str())
         .collect();
     names.sort_unstable();
@@ -78,19 +89,14 @@ pub fn output<'a>(pool: &'a Pool, uses: &[Use], is_sensitive_variable: impl Fn(&
         }
     };
 
-    // Terraform refuses an unmarked output that a sensitive value flows into. What a local, a module or another
-    // resource holds cannot be seen from here.
-    let may_be_sensitive = |reference: &Reference| match reference.variable() {
-        Some(name) => is_sensitive_variable(name),
-        None => !["count", "each", "terraform"].contains(&reference.root.as_str()),
-    };
+    // Terraform refuses an unmarked output that a sensitive value flows into.
     let reaches_output = |usage: &&Use| {
         let argument = usage.pointer.beneath("/spec");
         usage.pointer.is_within("/terraform/for_each")
             || argument.is_some_and(|rest| rest.tokens().next().is_some_and(|name| names.contains(&&*name)))
     };
     let is_sensitive = uses.iter().filter(reaches_output).flat_map(|usage| &usage.expr).any(|expr| {
-        expr.references.iter().any(may_be_sensitive) || expr.functions.iter().any(|function| function == "sensitive")
+        expr.references.iter().any(&may_be_sensitive) || expr.functions.iter().any(|function| function == "sensitive")
     });
 
     let mut items = vec![Item::Attribute("value", value)];

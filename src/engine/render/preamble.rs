@@ -1,4 +1,4 @@
-//! What a file declares before its pools: providers and variables.
+//! What a file declares before its pools: providers, variables and locals.
 
 use std::collections::BTreeMap;
 
@@ -75,4 +75,10 @@ pub fn variables<'a>(used: &BTreeMap<&'a str, Usage>, settings: &Settings) -> Re
         Ok(Block::new("variable", &[name], items.collect()))
     };
     used.iter().map(declaration).collect()
+}
+
+pub fn locals(settings: &Settings) -> Result<Option<Block<'_>>, Unrenderable> {
+    let items = settings.locals.iter().map(|(name, value)| Ok(Item::Attribute(name, Term::from_value(value)?)));
+    let items = items.collect::<Result<Vec<_>, _>>()?;
+    Ok((!items.is_empty()).then(|| Block::new("locals", &[], items)))
 }

@@ -8,7 +8,7 @@ use super::{History, Refusal};
 use crate::base::input::merge_patch;
 use crate::base::{Document, PackedDocument, limits, quoted};
 use crate::engine::{Naming, ParsedPool, Submission, read_pool, read_settings};
-use crate::model::{Catalog, Stack};
+use crate::model::{Catalog, Settings, Stack};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ChangeSet {
@@ -102,8 +102,15 @@ impl ChangeSet {
             return Err(Refusal::NoSuchStack);
         }
         let (stored, mut pools, mut found) = (history.stored.stack(), Vec::new(), 0);
+        let settings = match &self.stack {
+            Some(StackChange::Put(document)) => Some(document.unpack()),
+            Some(StackChange::Patch(patch)) => Some(patched(&stored.settings, patch.unpack())?),
+            _ => None,
+        };
+        let settings = settings.map(|document| read_settings(document, history.catalog));
+        let in_force = settings.as_ref().and_then(|parsed| parsed.value.as_ref()).unwrap_or(&stored.settings);
         for change in &self.pools {
-            let Some(mut parsed) = change.read(stored, history.catalog)? else { continue };
+            let Some(mut parsed) = change.read(stored, in_force, history.catalog)? else { continue };
             found += parsed.report.findings().len();
             if found > limits::FINDINGS_IN_BATCH {
                 parsed.report.abridge();
@@ -115,12 +122,7 @@ impl ChangeSet {
                 .map_or(Ok(()), |pool| check_size(pool, &format!("The pool {}", quoted(&pool.name))))?;
             pools.push(parsed);
         }
-        let settings = match &self.stack {
-            Some(StackChange::Put(document)) => Some(document.unpack()),
-            Some(StackChange::Patch(patch)) => Some(patched(&stored.settings, patch.unpack())?),
-            _ => None,
-        };
-        Ok(Submission::new(pools, settings.map(|document| read_settings(document, history.catalog))))
+        Ok(Submission::new(pools, settings))
     }
 
     fn check_precondition(&self, history: &History) -> Result<(), Refusal> {
@@ -146,7 +148,7 @@ impl ChangeSet {
 
 impl PoolChange {
     /// The pool that it brings, if any.
-    fn read(&self, stored: &Stack, catalog: &Catalog) -> Result<Option<ParsedPool>, Refusal> {
+    fn read(&self, stored: &Stack, settings: &Settings, catalog: &Catalog) -> Result<Option<ParsedPool>, Refusal> {
         let (document, naming) = match self {
             Self::Create(document) | Self::Put(None, document) => (document.unpack(), Naming::Required),
             Self::Put(Some(name), document) => (document.unpack(), Naming::Given(name)),
@@ -160,7 +162,7 @@ impl PoolChange {
             }
             Self::Delete(_) | Self::Release(_) => return Ok(None),
         };
-        Ok(Some(read_pool(document, naming, catalog)))
+        Ok(Some(read_pool(document, naming, settings, catalog)))
     }
 }
 

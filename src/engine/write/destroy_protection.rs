@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::draft::Draft;
 use super::{AllowDestroy, History};
 use crate::engine::{Impact, Running, compare_stacks};
-use crate::model::{Change, Finding, Pool};
+use crate::model::{Change, Finding, Pool, Stack};
 
 type Impacts = BTreeMap<String, Impact>;
 
@@ -61,15 +61,24 @@ impl<'a> Assessment<'a> {
     }
 
     /// What runs may be what is stored or what was last reported, so after the write a pool can keep values from either.
-    pub fn kept_after(&self, history: &History, pool: &Pool) -> Vec<Value> {
-        let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.from_applied));
-        self.assumed.kept(pool, &self.from_stored).into_iter().chain(applied).collect()
+    pub fn kept_after(&self, history: &History, next: &Stack, pool: &Pool) -> Vec<Value> {
+        let applied = history.applied.and_then(|applied| applied.running.kept(pool, next, &self.from_applied));
+        self.assumed.kept(pool, next, &self.from_stored).into_iter().chain(applied).collect()
     }
 
     /// The same for a stored pool, without the write.
     pub fn kept_before(&self, history: &History, pool: &Pool) -> Vec<Value> {
-        let applied = history.applied.and_then(|applied| applied.running.kept(pool, &self.pending));
+        let applied =
+            history.applied.and_then(|applied| applied.running.kept(pool, history.stored.stack(), &self.pending));
         history.stored.running.live.get(&pool.name).map(|live| Value::clone(live)).into_iter().chain(applied).collect()
+    }
+
+    /// Whether the write gives a pool other values for sure. A variable's default is no such value.
+    pub fn changes_values_of(&self, pool: &str) -> bool {
+        let is_sure = |change: &Change| {
+            !change.unsure || !crate::base::expr::holds_marker(&change.to) || change.from != change.to
+        };
+        self.from_stored.get(pool).is_some_and(|impact| impact.changes.iter().any(is_sure))
     }
 
     pub fn was_pending(&self, pool: &str, finding: &Finding) -> bool {

@@ -1,19 +1,21 @@
 //! The stack as a change set would leave it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::{ChangeSet, Conflict, History, PoolAction, PoolChange, Refusal, returning};
-use crate::base::{Pointer, limits};
+use crate::base::{Pointer, Reference, limits};
 use crate::engine::{POOL_NAME, Parsed, Submission};
-use crate::model::{Check, Example, Level, Pool, Report, Rule, Settings, Stack};
+use crate::model::{Check, Example, Level, Pool, Report, Rule, Settings, Stack, Use};
 
 pub struct Draft {
     pub stack: Stack,
     /// What becomes of each pool that the change set names.
     pub fates: BTreeMap<String, Fate>,
+    /// The pools that stay as they are written, but read a local, a variable or a pool that changes.
+    pub revalued: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ impl Draft {
     pub fn new(history: &History, changes: &ChangeSet, submission: &mut Submission) -> Result<Self, Refusal> {
         let stored = history.stored.stack();
         let stack = if changes.deletes_stack() { remains(history) } else { stored.clone() };
-        let mut draft = Self { stack, fates: BTreeMap::new() };
+        let mut draft = Self { stack, fates: BTreeMap::new(), revalued: BTreeSet::new() };
         for (name, is_kept) in changes.removals() {
             draft.remove(stored.pools.get(name).ok_or_else(|| Refusal::NoSuchPool(name.clone()))?, is_kept);
         }
@@ -44,7 +46,21 @@ impl Draft {
             draft.stack.settings = settings;
         }
         draft.stack.note_providers(history.catalog);
+        draft.revalued = draft.readers_of_changes(stored);
         Ok(draft)
+    }
+
+    fn readers_of_changes(&self, stored: &Stack) -> BTreeSet<String> {
+        let (old, new) = (&stored.settings, &self.stack.settings);
+        let is_changed = |name: &str| matches!(self.fates.get(name), Some(Fate::Changed(_)));
+        let differs = |reference: &Reference| match (reference.local(), reference.variable()) {
+            (Some(name), _) => old.locals.get(name) != new.locals.get(name),
+            (_, Some(name)) => old.variables.get(name) != new.variables.get(name),
+            _ => self.stack.resolve(reference).is_some_and(|(pool, _)| is_changed(&pool.name)),
+        };
+        let reads_a_change = |pool: &Pool| pool.uses().iter().flat_map(Use::references).any(differs);
+        let readers = self.stack.pools.iter().filter(|(name, pool)| !is_changed(name) && reads_a_change(pool));
+        readers.map(|(name, _)| name.clone()).collect()
     }
 
     fn remove(&mut self, pool: &Arc<Pool>, is_kept: bool) {
@@ -130,9 +146,9 @@ impl Draft {
 /// What a deleted stack keeps. Should it come back, Terraform needs the providers of the pools that it has yet to destroy.
 fn remains(history: &History) -> Stack {
     let Stack { settings, constraints, pools, .. } = history.stored.stack().clone();
-    let Settings { layout, providers, variables, .. } = settings;
+    let Settings { layout, providers, variables, locals, .. } = settings;
     if history.applied.is_some_and(|applied| !applied.running.stack.pools.is_empty()) {
-        let settings = Settings { layout, providers, variables, ..Settings::default() };
+        let settings = Settings { layout, providers, variables, locals, ..Settings::default() };
         Stack { settings, constraints, pools, ..Stack::default() }
     } else {
         Stack { pools, ..Stack::default() }

@@ -16,7 +16,7 @@ use self::destroy_protection::Assessment;
 use self::draft::Draft;
 pub use self::outcome::Outcome;
 pub use self::returning::{PastImport, pending_impact};
-pub use self::snapshot::{Applied, NewVersion, Origin, PoolAction, Revision, Snapshot};
+pub use self::snapshot::{Applied, Checked, NewVersion, Origin, PoolAction, Revision, Snapshot};
 use crate::base::limits;
 use crate::engine::Submission;
 use crate::model::{Catalog, Finding, Rule};

@@ -28,8 +28,20 @@ impl Outcome {
         assessment: Option<&Assessment>,
     ) -> (Self, Vec<Finding>) {
         let mut checked = check(&draft.stack, &context(history, draft, submission, assessment));
+        // A pool whose values change answers to the guardrails as if it had been written.
+        let is_edited = |name: &&String| assessment.is_some_and(|assessment| assessment.changes_values_of(name));
+        let mut breaches = BTreeMap::new();
+        for name in draft.revalued.iter().filter(is_edited) {
+            let submitted =
+                submission.pools.iter().position(|parsed| parsed.value.as_ref().is_some_and(|pool| pool.name == *name));
+            let report = submitted.map(|position| &mut checked.submitted[position]).or(checked.stored.get_mut(name));
+            breaches.extend(
+                report.map(|report| (name.clone(), report.extract(|finding| finding.level == Level::Guardrail))),
+            );
+        }
         let standing = take_standing(&mut checked, draft, submission);
         drop_what_is_not_new(&mut checked, history);
+        breaches.into_iter().for_each(|(name, findings)| checked.stored.entry(name).or_default().extend(findings));
         returning::check_aliases(history, &draft.stack, &mut checked.settings);
         draft.check_size(history.stored.stack(), &mut checked.settings);
 
@@ -76,11 +88,19 @@ fn context<'a>(
 ) -> StackContext<'a> {
     let mut context = StackContext::submitted(submission, history.catalog);
     if !draft.stack.settings.guardrails.is_empty() {
-        let after = |pool| assessment.map(|assessment| assessment.kept_after(history, pool)).unwrap_or_default();
+        let after =
+            |pool| assessment.map(|assessment| assessment.kept_after(history, &draft.stack, pool)).unwrap_or_default();
         let before = |pool| assessment.map(|assessment| assessment.kept_before(history, pool)).unwrap_or_default();
         context.kept = draft.stack.pools.iter().map(|(name, pool)| (name.clone(), after(pool))).collect();
-        let replaced = draft.fates.keys().filter_map(|name| history.stored.stack().pools.get(name));
+        let replaced = draft
+            .fates
+            .keys()
+            .chain(&draft.revalued)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .filter_map(|name| history.stored.stack().pools.get(name));
         context.replaced = replaced.map(|pool| (&**pool, before(pool))).collect();
+        context.earlier = Some(history.stored.stack());
     }
     context
 }

@@ -1,6 +1,6 @@
 //! A stack at one revision, and the step to the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use super::destroy_protection::Assessment;
 use super::draft::{Draft, Fate};
 use super::{ChangeSet, History};
 use crate::engine::check::check;
-use crate::engine::{Running, StackContext, compare_stacks};
+use crate::engine::{ExpressionValue, Running, StackContext, StackValues, Summary, compare_stacks};
 use crate::model::{Catalog, Pool, Report, Stack};
 
 /// The default is revision 0, at which nothing exists.
@@ -32,17 +32,43 @@ pub struct Origin {
     pub created_at: String,
 }
 
+/// What only its stack can tell of a stored pool.
+#[derive(Clone, Debug, Default)]
+pub struct Checked {
+    pub report: Report,
+    /// `None` if the pool tells that by itself.
+    pub summary: Option<Summary>,
+    pub values: Vec<ExpressionValue>,
+}
+
 impl Snapshot {
     pub fn stack(&self) -> &Stack {
         &self.running.stack
     }
 
-    /// The findings of its pools under today's rules. They all count as running, as a write let them through.
-    pub fn findings(&self, only: Option<&[String]>, catalog: &Catalog) -> BTreeMap<String, Report> {
+    /// What there is to say of its pools under today's rules. They all count as running, as a write let them through.
+    pub fn check(&self, only: Option<&[String]>, catalog: &Catalog) -> BTreeMap<String, Checked> {
         let kept = self.running.live.iter().map(|(name, live)| (name.clone(), vec![Value::clone(live)])).collect();
         let mut reports = check(self.stack(), &StackContext { kept, only, ..StackContext::new(catalog) }).stored;
         reports.values_mut().for_each(Report::excuse_running_pool);
-        reports
+        let values = StackValues::new(self.stack());
+        let names: Vec<&String> =
+            only.map_or_else(|| self.stack().pools.keys().collect(), |only| only.iter().collect());
+        let one = |name: &String| (name.clone(), self.checked(name, reports.remove(name).unwrap_or_default(), &values));
+        let says_something =
+            |(_, checked): &(_, Checked)| checked.summary.is_some() || !checked.report.findings().is_empty();
+        names.into_iter().map(one).filter(says_something).collect()
+    }
+
+    pub fn checked(&self, name: &str, report: Report, values: &StackValues) -> Checked {
+        let (pool, live) = (self.stack().pools.get(name), self.running.live.get(name).map(|live| &**live));
+        let resolved =
+            pool.and_then(|pool| Some((pool, values.resolve(pool, live.map_or(&[], std::slice::from_ref))?)));
+        Checked {
+            report,
+            summary: resolved.as_ref().map(|(pool, resolved)| Summary::of(pool, live, Some(resolved))),
+            values: resolved.map(|(pool, resolved)| resolved.values(pool)).unwrap_or_default(),
+        }
     }
 
     pub fn pool(&self, name: &str) -> Option<(&Pool, &Origin)> {
@@ -65,7 +91,8 @@ impl Applied {
             || snapshot.running.live.clone(),
             |previous| {
                 let impacts = compare_stacks(&previous.running, stack, catalog);
-                let kept = |pool: &Arc<Pool>| Some((pool.name.clone(), previous.running.kept(pool, &impacts)?.into()));
+                let kept =
+                    |pool: &Arc<Pool>| Some((pool.name.clone(), previous.running.kept(pool, stack, &impacts)?.into()));
                 stack.pools.values().filter_map(kept).collect()
             },
         );
@@ -104,6 +131,8 @@ pub struct NewVersion {
 pub struct Revision {
     pub snapshot: Arc<Snapshot>,
     pub versions: Vec<NewVersion>,
+    /// The pools that get no new version, but whose summaries may change.
+    pub revalued: BTreeSet<String>,
     pub writes_settings: bool,
     pub deletes_stack: bool,
 }
@@ -112,12 +141,19 @@ impl Revision {
     /// The revision that leads to the draft, if that differs from what is stored.
     pub(super) fn after(
         history: &History,
-        Draft { stack: next, fates }: Draft,
+        Draft { stack: next, mut fates, mut revalued }: Draft,
         changes: &ChangeSet,
         assessment: &Assessment,
         now: &str,
     ) -> Option<Self> {
         let (stored, deletes_stack) = (history.stored, changes.deletes_stack());
+        // A pool that keeps a value which a local no longer gives needs a version to remember that.
+        let keeps_more = |name: &String| {
+            let kept = assessment.assumed.kept(&next.pools[name], &next, &assessment.from_stored);
+            next.settings.locals != stored.stack().settings.locals
+                && kept.as_ref() != stored.running.live.get(name).map(|live| &**live)
+        };
+        fates.extend(revalued.extract_if(.., keeps_more).map(|name| (name, Fate::Changed(PoolAction::Update))));
         let versions = new_versions(stored, &next, &fates, assessment, now);
         let changes_settings = next.settings != stored.stack().settings;
         let writes_settings = changes.stack.is_some() && !deletes_stack && (changes_settings || !history.exists);
@@ -137,7 +173,7 @@ impl Revision {
         }
         let settings_revision = if changes_settings || revision == 1 { revision } else { stored.settings_revision };
         let snapshot = Snapshot { revision, settings_revision, running: Running { stack: next, live }, origins };
-        Some(Self { snapshot: snapshot.into(), versions, writes_settings, deletes_stack })
+        Some(Self { snapshot: snapshot.into(), versions, revalued, writes_settings, deletes_stack })
     }
 }
 
@@ -160,7 +196,7 @@ fn new_versions(
     let mut versions: Vec<_> = changed
         .map(|(name, action)| match (action, next.pools.get(name)) {
             (_, Some(pool)) => {
-                version(action, pool, assessment.assumed.kept(pool, &assessment.from_stored).map(Arc::new))
+                version(action, pool, assessment.assumed.kept(pool, next, &assessment.from_stored).map(Arc::new))
             }
             (PoolAction::Release, _) => version(action, &old.pools[name], stored.running.live.get(name).cloned()),
             _ => version(action, &old.pools[name], None),

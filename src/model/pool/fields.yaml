@@ -60,6 +60,7 @@ arguments:
   updated_by: *reply
   message: *reply
   summary: *reply
+  values: *reply
   findings: *reply
   findings_truncated: *reply
   impact: *reply

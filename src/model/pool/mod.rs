@@ -90,17 +90,11 @@ impl Pool {
     /// The provider that the pool uses, and the alias if any.
     pub fn provider(&self) -> (&'static Provider, Option<&str>) {
         let chosen = self.terraform.provider.as_deref().unwrap_or_default();
-        let (name, alias) = chosen.split_once('.').map_or((chosen, None), |(name, alias)| (name, Some(alias)));
-        (self.kind.provider.beta.filter(|beta| beta.name == name).unwrap_or(self.kind.provider), alias)
+        (self.kind.provider_named(chosen), chosen.split_once('.').map(|(_, alias)| alias))
     }
 
-    /// How many resources `count` or `for_each` make of it, if that is known.
     pub fn copies(&self) -> Option<u64> {
-        match (&self.terraform.count, &self.terraform.for_each) {
-            (Some(count), _) => count.as_u64(),
-            (None, Some(_)) => self.terraform.keys().map(|keys| keys.len() as u64),
-            (None, None) => Some(1),
-        }
+        self.terraform.copies()
     }
 
     /// `ignore_changes`, with the live size if the autoscaler owns it.

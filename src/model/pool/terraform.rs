@@ -32,6 +32,15 @@ pub struct Terraform {
 }
 
 impl Terraform {
+    /// How many resources `count` or `for_each` make of it, if that is known.
+    pub fn copies(&self) -> Option<u64> {
+        match (&self.count, &self.for_each) {
+            (Some(count), _) => count.as_u64(),
+            (None, Some(_)) => self.keys().map(|keys| keys.len() as u64),
+            (None, None) => Some(1),
+        }
+    }
+
     /// The keys of `for_each`, if they are all written out.
     pub fn keys(&self) -> Option<BTreeSet<&str>> {
         match self.for_each.as_ref()? {
@@ -80,6 +89,10 @@ pub enum IgnoreChanges {
 #[serde(rename_all = "snake_case")]
 pub enum AllArguments {
     All,
+}
+
+impl IgnoreChanges {
+    pub const ALL: Self = Self::All(AllArguments::All);
 }
 
 impl Default for IgnoreChanges {

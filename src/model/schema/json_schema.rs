@@ -35,10 +35,11 @@ fn property(argument: &Argument, catalog: &Catalog) -> Value {
     if let Some(keyword) = &argument.keyword {
         schema = json!({"anyOf": [schema, {"type": "string", "enum": [keyword]}]});
     }
+    let help = argument.help_with_versions();
     schema["description"] = match argument.default.as_ref().or(argument.implied.as_ref()) {
         // Not the `default` keyword: generated clients would send it, and only what is given is stored.
-        Some(default) => format!("{} Default: `{default}`.", argument.help).into(),
-        None => argument.help.as_str().into(),
+        Some(default) => format!("{help} Default: `{default}`.").into(),
+        None => help.into(),
     };
     if argument.deprecated {
         schema["deprecated"] = true.into();

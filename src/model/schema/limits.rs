@@ -4,7 +4,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::model::{Catalog, Level, Rule};
+use crate::model::{Catalog, Level, Lifetime, Rule};
 
 /// One entry of an argument's `checks`: limits that hold under one rule.
 #[derive(Debug, Default, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Limits {
     pub warning: bool,
     /// A sentence to add to the message.
     pub hint: Option<String>,
+    /// The versions of the provider for which they hold.
+    pub versions: Lifetime,
 
     /// The limits on a value apply to a map's keys.
     pub keys: bool,
@@ -54,7 +56,9 @@ impl Limits {
     }
 
     pub fn only_warn(&self, catalog: &Catalog) -> bool {
-        self.warning || self.rule(catalog).is_some_and(|rule| rule.level == Level::Warning)
+        self.warning
+            || self.versions.is_bounded()
+            || self.rule(catalog).is_some_and(|rule| rule.level == Level::Warning)
     }
 }
 

@@ -20,28 +20,30 @@ struct Shape {
 }
 
 /// Names the arguments beneath `root` and hands down what they inherit. With `shapes`, the two must describe
-/// the very same arguments.
+/// the very same arguments, apart from those that only a later provider has.
 pub fn load_arguments(root: &mut Argument, shapes: Option<&str>) -> Result<(), String> {
     let mut shapes = shapes.map(serde_json::from_str).transpose().map_err(|error| error.to_string())?;
-    complete(root, &mut shapes)?;
+    complete(root, &mut shapes, false)?;
     match shapes.filter(|left| !left.is_empty()) {
         Some(left) => Err(format!("these arguments are not described: {:?}", left.keys())),
         None => Ok(()),
     }
 }
 
-fn complete(block: &mut Argument, shapes: &mut Option<BTreeMap<String, Shape>>) -> Result<(), String> {
+fn complete(block: &mut Argument, shapes: &mut Option<BTreeMap<String, Shape>>, is_recent: bool) -> Result<(), String> {
     for (name, argument) in &mut block.arguments {
         argument.name.clone_from(name);
         argument.path = if block.path.is_empty() { name.clone() } else { format!("{}.{name}", block.path) };
         argument.pointer = block.pointer.key(name);
         argument.edit = argument.edit.or(block.edit);
         argument.literal |= block.literal;
-        if let Some(shapes) = shapes {
-            let shape = shapes.remove(&argument.path);
-            adopt(shape.ok_or_else(|| format!("the provider has no argument {}", argument.path))?, argument);
+        let is_recent = is_recent || argument.versions.since.is_some();
+        match shapes.as_mut().map(|shapes| shapes.remove(&argument.path)) {
+            Some(Some(shape)) => adopt(shape, argument),
+            Some(None) if !is_recent => return Err(format!("the provider has no argument {}", argument.path)),
+            _ => {}
         }
-        complete(argument, shapes)?;
+        complete(argument, shapes, is_recent)?;
     }
     Ok(())
 }

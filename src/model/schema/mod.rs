@@ -7,6 +7,8 @@ mod limits;
 mod load;
 mod types;
 
+use std::collections::BTreeMap;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ pub use self::limits::{Limits, TextFormat};
 pub use self::load::load_arguments;
 pub use self::types::{Element, Nesting, Type};
 use crate::base::{Pointer, closest, suggest};
+use crate::model::{Lifetime, is_zero};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,6 +51,11 @@ pub struct Argument {
     /// Older or expected names, for the fix of an unknown argument.
     pub aliases: Vec<String>,
 
+    /// The versions of the provider that have it, where that is not all. They hold for all that is in a block.
+    pub versions: Lifetime,
+    /// The same for some of its values.
+    pub value_versions: BTreeMap<String, Lifetime>,
+
     /// A number that need not be whole. On text, that it holds an amount, so a number loses nothing.
     pub fractional: bool,
     /// Takes no expression.
@@ -70,6 +78,8 @@ pub struct Argument {
     pub follows: Option<String>,
     /// The provider setting that applies while this is unset.
     pub inherits: Option<String>,
+    /// The cloud changes it by itself, so an import from a state does not pin it.
+    pub drifts: bool,
 
     /// A block's own arguments, in the order that a person would fill them in.
     pub arguments: IndexMap<String, Argument, RandomState>,
@@ -152,6 +162,20 @@ impl Argument {
         let mut letters = self.name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
         let spelt = || letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
         self.label.clone().unwrap_or_else(spelt)
+    }
+
+    pub fn help_with_versions(&self) -> String {
+        let of_values =
+            self.value_versions.iter().filter_map(|(value, versions)| Some(format!("{value}: {}", versions.note()?)));
+        std::iter::once(self.help.clone()).chain(self.versions.note()).chain(of_values).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether the provider would put something else in place of this empty value, if it were left out.
+    pub fn is_overridden_by(&self, zero: &Value) -> bool {
+        let is_refused = zero == "" && !self.choices().is_empty();
+        self.presence == Presence::Optional
+            && self.default.as_ref().is_some_and(|default| !is_zero(default))
+            && !is_refused
     }
 
     pub fn is_block(&self) -> bool {

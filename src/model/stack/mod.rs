@@ -4,7 +4,7 @@ mod guardrails;
 mod settings;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use self::guardrails::Guardrails;
@@ -12,7 +12,7 @@ pub use self::settings::{Layout, ProviderSettings, Settings, Variable};
 pub use self::variables::{Usage, variable_usage};
 use crate::base::Reference;
 use crate::base::input::measure;
-use crate::model::{Catalog, Pool};
+use crate::model::{Admitted, Catalog, Pool, Provider, Use};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stack {
@@ -50,7 +50,7 @@ impl Stack {
         stack
     }
 
-    /// One pool of a stored stack, with only the provider configurations that it needs.
+    /// One pool of a stored stack, with only the provider configurations and locals that it needs.
     pub fn of_one(
         pool: Pool,
         mut settings: Settings,
@@ -61,6 +61,9 @@ impl Stack {
         constraints.retain(|name, _| name == provider.name);
         settings.providers.retain(|name, _| name == provider.name);
         settings.providers.values_mut().for_each(|own| own.aliases.retain(|name, _| Some(name.as_str()) == alias));
+        let uses = [pool.uses(), settings.uses(catalog)].concat();
+        let read: BTreeSet<&str> = uses.iter().flat_map(Use::references).filter_map(Reference::local).collect();
+        settings.locals.retain(|name, _| read.contains(name.as_str()));
         Self { constraints, ..Self::standalone([pool], settings, catalog) }
     }
 
@@ -74,6 +77,12 @@ impl Stack {
         }
     }
 
+    /// The versions of a provider that the rendered file admits.
+    pub fn admitted(&self, provider: &'static Provider) -> Admitted<'_> {
+        let recorded = self.constraints.get(provider.name).map_or(provider.constraint, String::as_str);
+        self.settings.admitted(provider).unwrap_or_else(|| Admitted::new(provider, recorded))
+    }
+
     /// It has no pool and no `removed` block, so applying it destroys all that the state has.
     pub fn is_empty(&self) -> bool {
         self.pools.is_empty() && self.released.is_empty()
@@ -83,7 +92,10 @@ impl Stack {
     pub fn memory(&self) -> usize {
         const AROUND_A_SPEC: usize = 2048;
         let pools = self.pools.values().chain(self.released.values());
-        AROUND_A_SPEC + pools.map(|pool| AROUND_A_SPEC + pool.description.len() + measure(&pool.spec).0).sum::<usize>()
+        let locals: usize = self.settings.locals.values().map(|local| measure(local).0).sum();
+        AROUND_A_SPEC
+            + locals
+            + pools.map(|pool| AROUND_A_SPEC + pool.description.len() + measure(&pool.spec).0).sum::<usize>()
     }
 
     /// The pool that a reference reads, and the attributes that it reads from it.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::base::Pointer;
-use crate::model::{Catalog, Guardrails, Provider, Use, find_uses};
+use crate::model::{Admitted, Catalog, Guardrails, Provider, Use, find_uses};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
@@ -18,6 +18,8 @@ pub struct Settings {
     pub protected: Option<bool>,
     pub providers: BTreeMap<String, ProviderSettings>,
     pub variables: BTreeMap<String, Variable>,
+    /// Plain values that pools read as `local.NAME`.
+    pub locals: BTreeMap<String, Value>,
     pub guardrails: Guardrails,
 }
 
@@ -68,6 +70,11 @@ impl Settings {
     pub fn config(&self, provider: &Provider, alias: Option<&str>) -> Option<&Value> {
         let settings = self.providers.get(provider.name)?;
         alias.map_or(settings.config.as_ref(), |alias| settings.aliases.get(alias))
+    }
+
+    /// The versions of a provider that these settings admit, if they choose any.
+    pub fn admitted(&self, provider: &'static Provider) -> Option<Admitted<'_>> {
+        Some(Admitted::new(provider, self.providers.get(provider.name)?.version.as_deref()?))
     }
 
     /// The expressions in the provider settings.

@@ -25,6 +25,12 @@ arguments:
       default: { type: any, help: The value when the run gives none. }
       description: { type: string, help: Shown when Terraform asks for the value. }
       sensitive: { type: bool, help: Keep the value out of plans and logs. }
+  locals:
+    type: map(any)
+    literal: true
+    help: Plain values that pools read as local.NAME. They hold what differs between environments.
+    checks:
+      - { rule: setting-value, keys: true, pattern: "[A-Za-z_][A-Za-z0-9_-]*", expect: a Terraform name }
   guardrails:
     type: block
     literal: true

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::engine::{Impact, Summary};
-use crate::model::{Finding, Pool, Report};
+use crate::engine::{Checked, ExpressionValue, Impact, Summary};
+use crate::model::{Finding, Pool};
 use crate::server::store::PoolVersion;
 
 /// A stored pool. It can be edited and sent back, as input ignores the read-only fields.
@@ -25,6 +25,9 @@ pub struct StoredPool {
     /// The message of that revision.
     pub message: Option<String>,
     pub summary: Summary,
+    /// What its expressions come to. One whose value is unknown is not listed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<ExpressionValue>,
     pub findings: Vec<Finding>,
     pub findings_truncated: bool,
     /// Only in the reply to a write.
@@ -33,12 +36,13 @@ pub struct StoredPool {
 }
 
 impl StoredPool {
-    pub fn new(version: PoolVersion, report: Report) -> Self {
+    pub fn new(version: PoolVersion, Checked { report, summary, values }: Checked) -> Self {
         let PoolVersion { stack, pool, live, created_at, entry, .. } = version;
         let (revision, updated_at, updated_by, message) =
             (entry.revision, entry.updated_at, entry.updated_by, entry.message);
         Self {
-            summary: Summary::of(&pool, live.as_ref()),
+            summary: summary.unwrap_or_else(|| Summary::of(&pool, live.as_ref(), None)),
+            values,
             pool,
             stack,
             revision,

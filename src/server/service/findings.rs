@@ -1,4 +1,4 @@
-//! The findings of stored pools. A stack is checked once for each revision, so a read stays cheap.
+//! The findings and worked-out values of stored pools. A stack is checked once for each revision, so a read stays cheap.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,22 +7,25 @@ use quick_cache::Weighter;
 
 use super::{ByMemory, Error, Service, offload};
 use crate::CATALOG;
-use crate::engine::{Running, Snapshot};
-use crate::model::{Report, Stack};
+use crate::base::input::measure;
+use crate::engine::{Checked, Running, Snapshot};
+use crate::model::Stack;
 use crate::server::store::PoolVersion;
 
-pub type Reports = BTreeMap<String, Report>;
+pub type Reports = BTreeMap<String, Checked>;
 
 impl Weighter<(String, i64), Arc<Reports>> for ByMemory {
     fn weight(&self, _: &(String, i64), reports: &Arc<Reports>) -> u64 {
-        let findings = reports.values().flat_map(Report::findings);
-        findings.fold(512, |bytes, finding| bytes + 512 * (1 + finding.fix.len()) + finding.message.len()) as u64
+        let findings = reports.values().flat_map(|checked| checked.report.findings());
+        let values = reports.values().flat_map(|checked| &checked.values).flat_map(|shown| &shown.values);
+        let others = 1024 * (1 + reports.len()) + values.map(|value| 256 + measure(value).0).sum::<usize>();
+        findings.fold(others, |bytes, finding| bytes + 512 * (1 + finding.fix.len()) + finding.message.len()) as u64
     }
 }
 
 impl Service {
-    /// A report for each of the versions, under today's rules and settings.
-    pub async fn findings(&self, versions: &[PoolVersion]) -> Result<Vec<Report>, Error> {
+    /// One for each of the versions, under today's rules and settings.
+    pub async fn findings(&self, versions: &[PoolVersion]) -> Result<Vec<Checked>, Error> {
         let mut all = Vec::new();
         for versions in versions.chunk_by(|one, next| one.current_at.is_some() && one.stack == next.stack) {
             let (stack, names) = (&versions[0].stack, Vec::from_iter(versions.iter().map(|one| one.pool.name.clone())));
@@ -39,14 +42,14 @@ impl Service {
         let key = (stack.to_owned(), revision);
         let reports = self.findings.get_or_insert_async(&key, self.check(stack, revision, None)).await?;
         // A stack with very many findings keeps only some of each pool's.
-        let is_cut = names.iter().any(|name| reports.get(name).is_some_and(Report::is_truncated));
+        let is_cut = names.iter().any(|name| reports.get(name).is_some_and(|checked| checked.report.is_truncated()));
         if is_cut { self.check(stack, revision, Some(names.to_vec())).await } else { Ok(reports) }
     }
 
     async fn check(&self, stack: &str, revision: i64, only: Option<Vec<String>>) -> Result<Arc<Reports>, Error> {
         let permit = self.reserve_memory(stack, &[Some(revision)]).await?;
         let snapshot = self.snapshot(stack, revision).await?;
-        Ok(offload(move || (snapshot.findings(only.as_deref(), &CATALOG).into(), permit)).await?.0)
+        Ok(offload(move || (snapshot.check(only.as_deref(), &CATALOG).into(), permit)).await?.0)
     }
 
     /// A version that has been superseded is in no stack now, so it is checked by itself.
@@ -57,6 +60,6 @@ impl Service {
         let settings = self.store.stack(&stack).await?.map(|record| record.settings).unwrap_or_default();
         let live = live.map(|live| (pool.name.clone(), live.into())).into_iter().collect();
         let running = Running { stack: Stack::of_one(pool, settings, BTreeMap::new(), &CATALOG), live };
-        offload(move || Snapshot { running, ..Snapshot::default() }.findings(None, &CATALOG).into()).await
+        offload(move || Snapshot { running, ..Snapshot::default() }.check(None, &CATALOG).into()).await
     }
 }

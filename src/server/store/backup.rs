@@ -209,6 +209,7 @@ impl Store {
             transaction.run(sql!("SELECT setval(pg_get_serial_sequence('events', 'id'), max(id)) FROM events")).await?;
         }
         transaction.commit().await?;
+        self.refresh_index().await?;
         Ok(rows)
     }
 }
@@ -222,7 +223,7 @@ fn listing(line: &Line) -> Result<Option<Sql>, Error> {
         {
             let live = row.live.as_deref().map(serde_json::from_str).transpose()?;
             let pool = Pool::decode(serde_json::from_str(&row.pool)?, &CATALOG)?;
-            index::insert(&row.stack, row.revision, &pool, live.as_ref()).map(Some)
+            index::provisional(&row.stack, row.revision, &pool, live.as_ref()).map(Some)
         }
         _ => Ok(None),
     }

@@ -1,16 +1,15 @@
-//! `pool_index`, which lists and searches read. All of it follows from `pool_versions`.
+//! `pool_index`, which lists and searches read. All of it follows from the stored pools and settings.
 
 use serde_json::Value;
 
-use super::pools::NEVER;
 use super::sql::{Sql, sql};
 use super::{Error, Store, to_word};
-use crate::engine::Listing;
-use crate::model::Pool;
+use crate::engine::{Listing, Snapshot, StackValues};
+use crate::model::{Pool, Stack};
 
 /// The statement that lists a pool under what it can be found by.
-pub fn insert(stack: &str, revision: i64, pool: &Pool, live: Option<&Value>) -> Result<Sql, Error> {
-    let Listing { summary, machine_types, words } = Listing::of(stack, pool, live);
+fn insert(stack: &str, revision: i64, pool: &Pool, listing: Listing, version: i64) -> Result<Sql, Error> {
+    let Listing { summary, machine_types, words } = listing;
     let bound = |figure: Option<u64>| figure.and_then(|figure| i64::try_from(figure).ok());
     Ok(sql!(
         "INSERT INTO pool_index (stack, name, revision, kind, cloud, machine_types, words, nodes, vcpus, memory_mib, gpus, version)
@@ -26,8 +25,36 @@ pub fn insert(stack: &str, revision: i64, pool: &Pool, live: Option<&Value>) -> 
         bound(summary.max_vcpus),
         bound(summary.max_memory_mib()),
         bound(summary.max_gpus),
-        Listing::VERSION,
+        version,
     ))
+}
+
+/// Lists a pool whose stack is not at hand, until the index is refreshed.
+pub fn provisional(stack: &str, revision: i64, pool: &Pool, live: Option<&Value>) -> Result<Sql, Error> {
+    insert(stack, revision, pool, Listing::of(stack, pool, live, &StackValues::new(&Stack::default())), 0)
+}
+
+/// The statements that list these pools of a snapshot anew.
+pub fn relist<'n>(
+    stack: &str,
+    snapshot: &Snapshot,
+    names: impl IntoIterator<Item = &'n String>,
+) -> Result<Vec<Sql>, Error> {
+    let (values, mut statements) = (StackValues::new(snapshot.stack()), Vec::new());
+    for name in names {
+        statements.push(sql!("DELETE FROM pool_index WHERE stack = ? AND name = ?", stack, name));
+        if let Some((pool, origin)) = snapshot.pool(name) {
+            let live = snapshot.running.live.get(name).map(|live| &**live);
+            statements.push(insert(
+                stack,
+                origin.revision,
+                pool,
+                Listing::of(stack, pool, live, &values),
+                Listing::VERSION,
+            )?);
+        }
+    }
+    Ok(statements)
 }
 
 impl Store {
@@ -35,17 +62,9 @@ impl Store {
     pub async fn refresh_index(&self) -> Result<(), Error> {
         let stale = sql!("SELECT DISTINCT stack FROM pool_index WHERE version <> ?", Listing::VERSION);
         for stack in self.readers.fetch(stale).all(|row| row.get::<String>("stack")).await? {
-            let mut transaction = self.lock(&stack).await?.transaction;
-            let pools = sql!(
-                "SELECT revision, pool, live FROM pool_versions WHERE stack = ? AND superseded = ? AND action IN ('create', 'update')",
-                &stack,
-                NEVER
-            );
-            let rows = transaction
-                .fetch(pools)
-                .all(|row| insert(&stack, row.get("revision")?, &row.pool()?, row.json::<Option<_>>("live")?.as_ref()));
-            for statement in std::iter::once(sql!("DELETE FROM pool_index WHERE stack = ?", &stack)).chain(rows.await?)
-            {
+            let writer = self.lock(&stack).await?;
+            let (snapshot, mut transaction) = (self.snapshot(&stack, writer.head.revision).await?, writer.transaction);
+            for statement in relist(&stack, &snapshot, snapshot.stack().pools.keys())? {
                 transaction.run(statement).await?;
             }
             transaction.commit().await?;

@@ -62,6 +62,10 @@ impl StackWriter {
         for version in &revision.versions {
             self.add_version(version, number, stamp).await?;
         }
+        let listed = revision.versions.iter().map(|version| &version.pool.name).chain(&revision.revalued);
+        for statement in index::relist(&self.stack, snapshot, listed)? {
+            self.transaction.run(statement).await?;
+        }
         if revision.deletes_stack || revision.writes_settings {
             let action = if revision.deletes_stack { "stack.delete" } else { "stack.settings" };
             self.transaction.run(stamp.event(action, Some(&self.stack), None, Some(number))).await?;
@@ -93,15 +97,9 @@ impl StackWriter {
                 version.live.as_ref().map(to_json).transpose()?,
                 &version.created_at,
             ),
-            sql!("DELETE FROM pool_index WHERE stack = ? AND name = ?", stack, name),
             stamp.event(&format!("pool.{action}"), Some(stack), Some(name), Some(revision)),
         ];
-        let listing = version
-            .action
-            .keeps_pool()
-            .then(|| index::insert(stack, revision, &version.pool, version.live.as_deref()))
-            .transpose()?;
-        for statement in statements.into_iter().chain(listing) {
+        for statement in statements {
             self.transaction.run(statement).await?;
         }
         Ok(())

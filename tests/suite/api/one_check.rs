@@ -46,8 +46,8 @@ fn a_write_its_dry_run_a_read_and_the_command_line_agree() {
             "literal-interpolation",
             "eks-force-update",
             "eks-default-tag-count",
-            "waiver",
-            "name-taken"
+            "name-taken",
+            "waiver"
         ]
     );
 

@@ -12,7 +12,7 @@ fn has(findings: &[Finding], rule: &str, at: &str) -> bool {
 
 /// The vCPUs, memory and GPUs of one node.
 fn of_a_node(pool: &Pool) -> Option<[f64; 3]> {
-    let summary = Summary::of(pool, None);
+    let summary = Summary::of(pool, None, None);
     let nodes = summary.max_nodes.filter(|nodes| *nodes > 0)? as f64;
     Some([summary.max_vcpus? as f64, summary.max_memory_gib?, summary.max_gpus? as f64].map(|total| total / nodes))
 }
@@ -35,8 +35,8 @@ fn every_good_pool_converts_to_a_valid_one_or_is_told_why_not() {
         if let Some((old, new)) = of_a_node(&source).zip(of_a_node(&conversion.pool)) {
             assert!(old.iter().zip(new).all(|(old, new)| new + 0.001 >= *old), "{id}: {old:?} became {new:?}");
             assert_eq!(
-                Summary::of(&source, None).architecture,
-                Summary::of(&conversion.pool, None).architecture,
+                Summary::of(&source, None, None).architecture,
+                Summary::of(&conversion.pool, None, None).architecture,
                 "{id}"
             );
         }
@@ -88,7 +88,7 @@ fn values_take_the_target_s_spelling() {
 #[test]
 fn sizes_are_in_total_and_within_the_target_s_limits() {
     let size = |source: &Value, to| {
-        let summary = Summary::of(&converted(source, to).unwrap().pool, None);
+        let summary = Summary::of(&converted(source, to).unwrap().pool, None, None);
         (summary.min_nodes.unwrap(), summary.max_nodes.unwrap())
     };
     let regional = with_spec(GKE, json!({}));

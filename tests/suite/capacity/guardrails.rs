@@ -77,7 +77,10 @@ fn each_refuses_what_breaks_it_or_cannot_be_told() {
                 (unnamed(json!({"for_each": ["a", "b", "c"]})), "/spec/scaling_config/max_size"),
                 (unnamed(json!({"count": expr("var.n")})), "/terraform/count"),
                 (unnamed(json!({"for_each": expr("var.each")})), "/terraform/for_each"),
-                (with_spec(EKS, json!({"scaling_config": {"max_size": expr("3")}})), "/spec/scaling_config/max_size"),
+                (
+                    with_spec(EKS, json!({"scaling_config": {"max_size": expr("var.most")}})),
+                    "/spec/scaling_config/max_size",
+                ),
                 (above_max, "/spec/scaling_config/desired_size"),
                 (dynamic_scaling, "/spec/scaling_config/max_size"),
                 (adopted_ignoring, "/spec/scaling_config/max_size"),

@@ -7,7 +7,7 @@ use crate::support::pools::{self, EKS};
 use crate::support::server::Server;
 
 fn summary(pool: &Value) -> Value {
-    serde_json::to_value(Summary::of(&pools::read(pool), None)).unwrap()
+    serde_json::to_value(Summary::of(&pools::read(pool), None, None)).unwrap()
 }
 
 #[test]
@@ -63,7 +63,8 @@ fn capacity_is_read_in_each_cloud_s_terms() {
 fn replies_search_and_ceilings_follow_the_summary() {
     let server = Server::start();
     let expected = json!({"cloud": "aws", "cluster": "prod", "machine_types": ["t3.medium"], "architecture": "x86_64",
-        "spot": false, "min_nodes": 1, "max_nodes": 5, "max_vcpus": 10, "max_memory_gib": 20.0, "max_gpus": 0});
+        "spot": false, "min_nodes": 1, "max_nodes": 5, "max_vcpus": 10, "max_memory_gib": 20.0, "max_gpus": 0,
+        "assumed": false});
     assert_eq!(server.put_eks("prod", "a", json!({"spec": {"instance_types": null}})).expect(201)["summary"], expected);
     assert_eq!(server.get("/v1/stacks/prod/pools/a").expect(200)["summary"], expected);
     server.put_eks("prod", "b", json!({"spec": {"instance_types": [expr("var.type")]}})).expect(201);

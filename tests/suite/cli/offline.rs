@@ -81,7 +81,11 @@ fn validate_passes_valid_terraform_that_a_stack_could_not_hold() {
     shell.run("validate m/main.tf m/outputs.tf m/variables.tf", 0).says("1 pool: 0 errors, 0 warnings");
     shell.run("validate m/outputs.tf", 0);
     shell.write("m/main.tofu", pool).run("validate m", 0).says("Checked 1 pool:");
-    shell.write("m/override.tf", pool).write("m/data.tf", namesake).run("validate m", 0).says("warning[pool-name]");
+    shell
+        .write("m/override.tf", pool)
+        .write("m/data.tf", namesake)
+        .run("validate m", 0)
+        .says("Checked 2 pools: 0 errors");
     shell.write("m/broken.tf", "resource {{").run("validate m", 1).says("error[import-not-carried]");
 }
 
@@ -93,7 +97,7 @@ fn settings_bring_their_guardrails() {
         let printed = shell.pipe(example("eks.json"), &format!("{command} --settings stack.yaml"), 1);
         printed.says("guardrail-max-pool-nodes").says("guardrail-max-vcpus");
     }
-    shell.run("validate --settings stack.yaml main.tf", 2).says("is for pools");
+    shell.run("validate --settings stack.yaml main.tf", 1).says("guardrail-max-pool-nodes").says("guardrail-max-vcpus");
 }
 
 #[test]

@@ -64,7 +64,7 @@ pub fn kind(kind: &'static Kind) -> String {
         "\n## Arguments\n\n{}",
         table(["Argument", "Type", "Meaning", "A change"], inputs.into_iter().map(input))
     );
-    let output = |argument: &Argument| [format!("`{}`", argument.path), prose(&argument.help)];
+    let output = |argument: &Argument| [format!("`{}`", argument.path), prose(&argument.help_with_versions())];
     page += &format!(
         "\n## Reported by the provider\n\n{}",
         table(["Attribute", "Meaning"], outputs.into_iter().map(output))
@@ -83,7 +83,7 @@ fn type_of(argument: &Argument) -> String {
 }
 
 fn meaning(argument: &Argument) -> String {
-    let mut text = prose(&argument.help);
+    let mut text = prose(&argument.help_with_versions());
     if let Some(unit) = &argument.unit {
         text += &format!(" Unit: {unit}.");
     }

@@ -76,7 +76,7 @@ fn rendered(imported: &Imported, format: Format) -> String {
 
 #[test]
 fn every_rule_of_import_fires_on_its_example() {
-    for rule in terraform::RULES {
+    for rule in terraform::IMPORT_RULES {
         let Example::Terraform(file) = rule.example else { panic!("{} needs a file as its example", rule.id) };
         assert!(!lines(&read(file), rule.id).is_empty(), "{}", rule.id);
         assert!(lines(&read(MODULE), rule.id).is_empty(), "{}", rule.id);

@@ -28,7 +28,7 @@ fn computed_empty_and_conflicting_values_are_dropped() {
         "ami_type": "AL2023_x86_64_STANDARD",
         "cluster_name": "demo",
         "launch_template": {"id": "lt-0e5b7c1a93d2f4680", "version": "3"},
-        "node_group_name": "web-20260101000000000000000001",
+        "node_group_name_prefix": "web-",
         "node_role_arn": "arn:aws:iam::123456789012:role/nodes",
         "region": "us-east-1",
         "scaling_config": {"desired_size": 0, "max_size": 5, "min_size": 0},
@@ -61,7 +61,7 @@ fn a_false_is_kept_wherever_the_default_is_true() {
 #[test]
 fn a_computed_value_that_no_configuration_may_have_is_dropped_aloud() {
     let imported = read(STATE.replace(r#""disk_size": 0"#, r#""disk_size": 20"#));
-    assert_eq!((errors(&imported), lines(&imported, "import-uncertain")), (vec![], vec![19]));
+    assert_eq!((errors(&imported), lines(&imported, "import-uncertain")), (vec![], vec![14, 19]));
     assert_eq!(imported.pools[0].spec.get("disk_size"), None);
 
     let newer = read(STATE.replace("AL2023_x86_64_STANDARD", "NEWER"));
@@ -98,7 +98,11 @@ fn what_state_leaves_open_is_reported() {
         (r#""sensitive_attributes": []"#, r#""deposed": "00000001""#),
     ];
     for (old, new) in edits {
-        assert_eq!(lines(&read(STATE.replace(old, new)), "import-uncertain").len(), 1, "{new}");
+        assert_eq!(
+            lines(&read(STATE.replace(old, new)), "import-uncertain").len(),
+            1 + usize::from(!new.contains("deposed")),
+            "{new}"
+        );
     }
     let aliased = read(STATE.replace(edits[0].0, edits[0].1));
     assert_eq!(aliased.pools[0].terraform.provider.as_deref(), Some("aws.west"));
@@ -125,7 +129,7 @@ fn show_json_of_a_state_or_a_plan_reads_like_the_state() {
         (&planned.pools[1].spec, json!(planned.pools[1].terraform)),
         (&json!({"cluster_name": "demo"}), json!({}))
     );
-    assert_eq!(lines(&planned, "import-uncertain").len(), 4);
+    assert_eq!(lines(&planned, "import-uncertain").len(), 6);
 }
 
 #[test]
@@ -175,4 +179,28 @@ fn the_state_of_every_accepted_case_gives_a_valid_pool_with_no_impact() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn what_state_has_of_the_lifecycle_is_carried_and_what_the_cloud_moves_is_not_pinned() {
+    let flagged = read(STATE.replace(r#""sensitive_attributes": []"#, r#""create_before_destroy": true"#));
+    assert_eq!(flagged.pools[0].terraform.lifecycle.create_before_destroy, Some(true));
+    assert!(flagged.pools[0].autoscaler_owns_size);
+    assert!(flagged.findings.iter().any(|found| found.finding.message.contains("does not hold ignore_changes")));
+
+    let pool = |more: Value| {
+        let mut attributes = json!({"cluster": "main", "name": "web-0a1b", "name_prefix": "web-", "node_count": 3, "version": "1.34.6-gke.1"});
+        json_patch::merge(&mut attributes, &more);
+        let resource =
+            json!({"type": "google_container_node_pool", "name": "a", "instances": [{"attributes": attributes}]});
+        read(state(&[resource])).pools.remove(0)
+    };
+    let fixed = pool(json!({}));
+    assert_eq!(
+        (&fixed.spec, fixed.autoscaler_owns_size),
+        (&json!({"cluster": "main", "name_prefix": "web-", "node_count": 3}), false)
+    );
+    // An import by ID does not read the prefix back, and giving it would then replace the pool.
+    assert_eq!(json!(fixed.terraform.lifecycle), json!({"ignore_changes": ["name_prefix"]}));
+    assert!(pool(json!({"autoscaling": [{"min_node_count": 1, "max_node_count": 5}]})).autoscaler_owns_size);
 }

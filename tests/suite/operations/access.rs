@@ -12,7 +12,10 @@ const OPEN: [&str; 2] = ["/healthz", "/readyz"];
 fn least_role(method: &str, path: &str) -> &'static str {
     match (method, path) {
         (_, "/v1/tokens" | "/v1/tokens/{id}") => "admin",
-        ("GET", _) | ("POST", "/v1/validate" | "/v1/render" | "/v1/impact" | "/v1/import" | "/v1/convert") => "reader",
+        ("GET", _)
+        | ("POST", "/v1/validate" | "/v1/render" | "/v1/impact" | "/v1/import" | "/v1/convert" | "/v1/review") => {
+            "reader"
+        }
         (_, "/v1/stacks/{stack}") => "admin",
         (_, "/v1/stacks/{stack}/applied") => "deployer",
         (_, "/v1/stacks/{stack}/batch") => "editor",

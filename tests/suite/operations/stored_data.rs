@@ -8,6 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use poolsmith::CATALOG;
+use poolsmith::engine::StackValues;
 use poolsmith::engine::capacity::Listing;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -115,7 +116,9 @@ fn a_start_rebuilds_what_another_release_indexed() {
 fn the_index_has_a_new_version_whenever_listings_change() {
     let cases =
         CATALOG.kinds.iter().flat_map(|kind| cases::validation(kind.name)).filter(|case| case.expect == "accept");
-    let listings: Vec<_> = cases.map(|case| Listing::of("prod", &pools::read(&case.pool()), None)).collect();
+    let listings: Vec<_> = cases
+        .map(|case| Listing::of("prod", &pools::read(&case.pool()), None, &StackValues::new(&Default::default())))
+        .collect();
     let digest = hex::encode(&Sha256::digest(json!(listings).to_string())[..8]);
     assert_eq!(
         (Listing::VERSION, digest.as_str()),

@@ -2,8 +2,10 @@
 
 mod catch_rate;
 mod differential;
+mod evaluator;
 mod plans;
 mod renders;
+mod review;
 mod shapes;
 mod specs;
 mod state;

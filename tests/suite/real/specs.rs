@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use poolsmith::CATALOG;
-use poolsmith::model::{Argument, Element, Finding, Kind, Nesting, Presence, is_zero};
+use poolsmith::model::{Admitted, Argument, Element, Finding, Kind, Lifetime, Nesting, Presence, Support, is_zero};
 use serde_json::{Value, json};
 
 use crate::support::{cases, pools};
@@ -50,9 +50,17 @@ impl Specs {
         specs
     }
 
-    /// Every argument that can be set, at any depth.
+    /// Every argument that the installed provider takes, at any depth.
     pub fn arguments(&self) -> Vec<&'static Argument> {
-        self.kind.spec().descendants().into_iter().filter(|argument| argument.presence != Presence::Output).collect()
+        let is_input = |argument: &&Argument| {
+            let has = |block: &&Argument| self.is_installed(block.versions);
+            argument.presence != Presence::Output && self.blocks_above(argument).iter().chain([argument]).all(has)
+        };
+        self.kind.spec().descendants().into_iter().filter(is_input).collect()
+    }
+
+    fn is_installed(&self, versions: Lifetime) -> bool {
+        Admitted::by_default(self.kind.provider).support(versions) == Support::All
     }
 
     pub fn base(&self) -> &Value {
@@ -98,7 +106,16 @@ impl Specs {
             Element::Number => numbers.collect(),
             _ => TEXTS.iter().map(|text| json!(text)).collect(),
         };
-        let made = argument.choices().iter().cloned().chain(scalars).map(|scalar| collect(argument, scalar));
+        let is_installed = |choice: &&Value| {
+            choice.as_str().and_then(|text| argument.value_versions.get(text)).is_none_or(|it| self.is_installed(*it))
+        };
+        let made = argument
+            .choices()
+            .iter()
+            .filter(is_installed)
+            .cloned()
+            .chain(scalars)
+            .map(|scalar| collect(argument, scalar));
         let mut values = Vec::new();
         for value in seen.chain(made) {
             if !values.contains(&value) {

@@ -17,6 +17,8 @@ pub struct ValidationCase {
     /// The rule that must fire there. Every case but an `accept` has one.
     pub rule: Option<String>,
     pub spec: Value,
+    /// The first version of the provider that takes the spec, if that is later than the one that is installed.
+    pub provider: Option<String>,
 }
 
 impl ValidationCase {
@@ -42,7 +44,11 @@ fn read<T: DeserializeOwned>(folder: &str, kind: &str) -> Vec<T> {
 }
 
 pub fn validation(kind: &str) -> Vec<ValidationCase> {
-    read("validation", kind)
+    read("validation", kind).into_iter().filter(|case: &ValidationCase| case.provider.is_none()).collect()
+}
+
+pub fn of_later_providers(kind: &str) -> Vec<ValidationCase> {
+    read("validation", kind).into_iter().filter(|case: &ValidationCase| case.provider.is_some()).collect()
 }
 
 pub fn impact(kind: &str) -> Vec<ImpactCase> {

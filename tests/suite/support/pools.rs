@@ -24,16 +24,19 @@ pub fn findings(pool: &Value) -> Vec<Finding> {
 
 /// The normal form, whatever the findings.
 pub fn read(pool: &Value) -> Pool {
-    read_pool(pool.clone().into(), Naming::Optional, &CATALOG).value.map(Arc::unwrap_or_clone).unwrap()
+    read_pool(pool.clone().into(), Naming::Optional, &Default::default(), &CATALOG)
+        .value
+        .map(Arc::unwrap_or_clone)
+        .unwrap()
 }
 
 /// Reads `{"settings": ..., "pools": [...]}` as a stack that is stored nowhere.
 pub fn submitted(given: &Value) -> (Submission, Stack) {
+    let parsed = given.get("settings").map(|settings| read_settings(settings.clone().into(), &CATALOG));
+    let settings = parsed.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or_default();
     let pools = given["pools"].as_array().into_iter().flatten();
-    let pools = pools.map(|pool| read_pool(pool.clone().into(), Naming::Optional, &CATALOG)).collect();
-    let settings = given.get("settings").map(|settings| read_settings(settings.clone().into(), &CATALOG));
-    let submission = Submission::new(pools, settings);
-    let settings = submission.settings.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or_default();
+    let pools = pools.map(|pool| read_pool(pool.clone().into(), Naming::Optional, &settings, &CATALOG)).collect();
+    let submission = Submission::new(pools, parsed);
     let stack = Stack::new(submission.named_pools().cloned(), settings, &CATALOG);
     (submission, stack)
 }

@@ -29,8 +29,8 @@ pub const ALL: &[Function] = &[
     function("one", 1..=1, Type::Unknown, one),
     function("reverse", 1..=1, Type::Unknown, |call| Ok(like(&call[0], placed(&call[0])?.into_iter().rev().collect()))),
     function("slice", 3..=3, Type::Unknown, slice),
-    function("tolist", 1..=1, Type::Unknown, |call| convert(&call[0], &Type::List(Type::Any.into()))),
-    function("tomap", 1..=1, Type::Unknown, |call| convert(&call[0], &Type::Map(Type::Any.into()))),
+    function("tolist", 1..=1, Type::Unknown, |call| call.unified(&call[0], &Type::List(Type::Any.into()))),
+    function("tomap", 1..=1, Type::Unknown, |call| call.unified(&call[0], &Type::Map(Type::Any.into()))),
     function("values", 1..=1, Type::Unknown, values),
     function("zipmap", 2..=2, Type::Unknown, zipmap),
 ];
@@ -65,12 +65,13 @@ fn ordered(sequence: &Value) -> Outcome<&[Value]> {
 }
 
 fn flags(list: &Value) -> Outcome<std::vec::IntoIter<bool>> {
+    let list = convert(list, &Type::List(Type::Bool.into()))?;
     let flags = list.items()?.iter().map(|item| if item.is_null() { Ok(false) } else { item.flag() });
     Ok(flags.collect::<Outcome<Vec<_>>>()?.into_iter())
 }
 
 fn chunklist(call: &Arguments) -> Outcome {
-    let list = convert(&call[0], &Type::List(Type::Any.into()))?;
+    let list = call.unified(&call[0], &Type::List(Type::Any.into()))?;
     let size = usize::try_from(call[1].whole()?).ok().filter(|size| *size > 0).ok_or(Stop::Unknown)?;
     Ok(Value::list(list.ty(), placed(&list)?.chunks(size).map(|chunk| like(&list, chunk.to_vec())).collect()))
 }
@@ -81,13 +82,14 @@ fn coalesce(call: &Arguments) -> Outcome {
         match value.before_conversion().data {
             Data::Unknown(_) => return Err(Stop::Unknown),
             Data::Text(text) if text.is_empty() => {}
-            _ => return convert(value, &shared),
+            _ => return call.unified(value, &shared),
         }
     }
     Err(Stop::Fails("every argument of coalesce() is null or empty"))
 }
 
 fn coalescelist(call: &Arguments) -> Outcome {
+    call.doubt_if(call.all.iter().any(|list| list.unknown().is_some()));
     for list in call.all {
         if list.is_null() || call.all.iter().any(|other| other.unknown().is_none() && ordered(other).is_err()) {
             return Err(Stop::Unknown);
@@ -100,9 +102,8 @@ fn coalescelist(call: &Arguments) -> Outcome {
 
 fn compact(call: &Arguments) -> Outcome {
     let mut kept = Vec::new();
-    for item in placed(&call[0])?.iter().filter(|item| !item.is_null()) {
-        kept.extend(Some(convert(item, &Type::String)?).filter(|_| item.text() != Ok("".into())));
-        item.text()?;
+    for item in placed(&convert(&call[0], &Type::List(Type::String.into()))?)? {
+        kept.extend((!item.is_null() && !item.text()?.is_empty()).then_some(item));
     }
     Ok(Value::list(Type::String, kept))
 }
@@ -116,7 +117,7 @@ fn concat(call: &Arguments) -> Outcome {
     if call.all.iter().any(|list| element_type(list).is_none()) {
         return Ok(Value::tuple(items));
     }
-    convert(&Value::tuple(items), &shared_type(call.all))
+    call.unified(&Value::tuple(items), &shared_type(call.all))
 }
 
 fn position(list: &[Value], wanted: &Value) -> Outcome<Option<usize>> {
@@ -133,6 +134,7 @@ fn contains(call: &Arguments) -> Outcome {
     if wanted.is_null() {
         return Err(Stop::Unknown);
     }
+    call.doubt_if(!wanted.is_known());
     let is_there = list.iter().any(|item| equal(item, wanted) == Ok(true));
     Ok((is_there || position(list, wanted)?.is_some()).into())
 }
@@ -165,7 +167,8 @@ fn keys(call: &Arguments) -> Outcome {
     let key = |(key, item): (&Arc<str>, &Value)| Value { data: Data::Text(key.clone()), origin: item.origin };
     let keys = call[0].entries()?.iter().map(key).collect();
     // A map gives a list, and an object a tuple.
-    let element = element_type(&call[0]).map(|own| if own == Type::Unknown { own } else { Type::String });
+    let element =
+        element_type(&call[0]).map(|own| if own.holds(&Type::Unknown) { Type::Unknown } else { Type::String });
     Ok(Value::sequence(keys, element.map(|element| Type::List(element.into()))))
 }
 
@@ -185,6 +188,7 @@ fn lookup(call: &Arguments) -> Outcome {
     let (entries, key, element) = (call[0].entries()?, call[1].text()?, element_type(&call[0]));
     // A map's default takes the type of its elements, even where it is not needed.
     let default = call.all.get(2).map(|default| convert(default, element.as_ref().unwrap_or(&Type::Any))).transpose();
+    call.doubt_if(element.is_some() && call.all.get(2).is_some_and(|given| !given.is_known() || given.depth() > 0));
     let default = default.map_err(|_| Stop::Unknown)?;
     (call.spend)(default.as_ref().filter(|_| element.is_some()).map_or(0, Value::weight))?;
     let found = entries.get(&key).map(|found| found.clone().from_origin(call[0].origin));
@@ -206,7 +210,8 @@ fn merge(call: &Arguments) -> Outcome {
         _ if types.iter().flatten().any(|element| element.holds(&Type::Unknown)) => Some(Type::Unknown),
         first => first.filter(|first| types.iter().all(|other| other == *first)).cloned().flatten(),
     };
-    if call.all.iter().all(Value::is_null) && has_null {
+    let is_no_map = |map: &Value| map.is_null() && !map.ty().may_become(&Type::Map(Type::Any.into()));
+    if (call.all.iter().all(Value::is_null) && has_null) || call.all.iter().any(is_no_map) {
         return Err(Stop::Unknown);
     }
     Ok(Value::mapping(merged, element.map(|element| Type::Map(element.into()))))

@@ -7,16 +7,32 @@ mod patterns;
 mod sets;
 mod text;
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use super::value::NODE_BYTES;
-use super::{Outcome, Stop, Type, Value};
+use super::{Outcome, Stop, Type, Value, convert};
 
 /// The arguments of a call, of which there are as many as the function takes.
 struct Arguments<'a> {
     all: &'a [Value],
     /// For work or memory beyond what the arguments take themselves.
     spend: &'a dyn Fn(usize) -> Outcome<()>,
+    doubt: &'a Cell<bool>,
+}
+
+impl Arguments<'_> {
+    /// Converts to a type that Terraform chooses for several values. If that is unknown, there may be none.
+    fn unified(&self, value: &Value, ty: &Type) -> Outcome {
+        let converted = convert(value, ty)?;
+        self.doubt_if(ty.holds(&Type::Unknown) || converted.ty().holds(&Type::Unknown));
+        Ok(converted)
+    }
+
+    /// The result is right if there is one, but Terraform may fail instead.
+    fn doubt_if(&self, may_fail: bool) {
+        self.doubt.set(self.doubt.get() || may_fail);
+    }
 }
 
 impl std::ops::Index<usize> for Arguments<'_> {
@@ -52,7 +68,7 @@ static ALL: [&[Function]; 6] = [collections::ALL, sets::ALL, text::ALL, patterns
 const LOOKUPS: &[&str] = &["lookup", "element", "length", "nonsensitive", "coalescelist"];
 
 /// Also gives the type of the result, for where it is unknown.
-pub fn call(name: &str, all: &[Value], spend: &dyn Fn(usize) -> Outcome<()>) -> (Outcome, Type) {
+pub fn call(name: &str, all: &[Value], spend: &dyn Fn(usize) -> Outcome<()>, doubt: &Cell<bool>) -> (Outcome, Type) {
     let mut functions = ALL.iter().copied().flatten();
     let Some(function) = functions.find(|function| function.name == name && function.arguments.contains(&all.len()))
     else {
@@ -63,7 +79,7 @@ pub fn call(name: &str, all: &[Value], spend: &dyn Fn(usize) -> Outcome<()>) -> 
         "merge" | "keys" | "values" | "zipmap" | "slice" => NODE_BYTES * argument.children().size_hint().0,
         _ => argument.weight(),
     };
-    let outcome = spend(all.iter().map(cost).sum()).and_then(|()| (function.run)(&Arguments { all, spend }));
+    let outcome = spend(all.iter().map(cost).sum()).and_then(|()| (function.run)(&Arguments { all, spend, doubt }));
     (outcome, function.result.clone())
 }
 

@@ -15,7 +15,7 @@ pub const ALL: &[Function] = &[
     function("setsubtract", 2..=2, Type::Unknown, |call| combine(call, |found, _| found == 0)),
     function("setunion", 1..=MANY, Type::Unknown, union),
     function("sort", 1..=1, Type::Unknown, sort),
-    function("toset", 1..=1, Type::Unknown, |call| convert(&call[0], &Type::Set(Type::Any.into()))),
+    function("toset", 1..=1, Type::Unknown, |call| call.unified(&call[0], &Type::Set(Type::Any.into()))),
 ];
 
 /// The same for two known values of one type only if they are equal.
@@ -31,7 +31,8 @@ fn element_of(collection: &Type) -> Outcome<Type> {
 }
 
 fn distinct(call: &Arguments) -> Outcome {
-    let (list, mut seen, mut kept) = (convert(&call[0], &Type::List(Type::Any.into()))?, BTreeSet::new(), Vec::new());
+    let (list, mut seen, mut kept) =
+        (call.unified(&call[0], &Type::List(Type::Any.into()))?, BTreeSet::new(), Vec::new());
     for item in placed(&list)? {
         kept.extend(seen.insert(identity(&item)?).then_some(item));
     }
@@ -47,8 +48,14 @@ fn sort(call: &Arguments) -> Outcome {
 
 /// The arguments as sets of one type, and the type of their elements.
 fn as_sets(call: &Arguments) -> Outcome<(Type, Vec<Vec<Value>>)> {
-    let sets = call.all.iter().map(|one| convert(one, &Type::Set(Type::Any.into()))).collect::<Outcome<Vec<_>>>()?;
-    let is_typed = |set: &&Value| set.ty() != Type::Set(Type::Any.into());
+    let sets =
+        call.all.iter().map(|one| call.unified(one, &Type::Set(Type::Any.into()))).collect::<Outcome<Vec<_>>>()?;
+    // Beside text, an empty set can change nothing, whatever its type.
+    let has_text = sets.iter().any(|set| set.ty() == Type::Set(Type::String.into()));
+    let is_typed = |set: &&Value| {
+        set.ty() != Type::Set(Type::Any.into())
+            && !(has_text && set.ty() == Type::Set(Type::Unknown.into()) && set.items().is_ok_and(<[_]>::is_empty))
+    };
     let shared =
         if sets.iter().any(|set| is_typed(&set)) { shared_type(sets.iter().filter(is_typed)) } else { sets[0].ty() };
     Ok((element_of(&shared)?, sets.iter().map(|set| placed(&convert(set, &shared)?)).collect::<Outcome<_>>()?))
@@ -73,7 +80,8 @@ fn combine(call: &Arguments, keeps: fn(usize, usize) -> bool) -> Outcome {
 }
 
 fn product(call: &Arguments) -> Outcome {
-    let lists = call.all.iter().map(|one| convert(one, &Type::List(Type::Any.into()))).collect::<Outcome<Vec<_>>>()?;
+    let lists =
+        call.all.iter().map(|one| call.unified(one, &Type::List(Type::Any.into()))).collect::<Outcome<Vec<_>>>()?;
     let element = Type::Tuple(lists.iter().map(|list| element_of(&list.ty())).collect::<Outcome<_>>()?);
     let lists = lists.iter().map(placed).collect::<Outcome<Vec<_>>>()?;
     let count = lists.iter().map(Vec::len).fold(1, usize::saturating_mul);

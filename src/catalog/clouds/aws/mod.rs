@@ -7,6 +7,7 @@ pub static PROVIDER: Provider = Provider {
     cloud: Cloud::Aws,
     source: "hashicorp/aws",
     constraint: "~> 6.46",
+    majors: 6..7,
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
     beta: None,

@@ -10,6 +10,7 @@ pub static PROVIDER: Provider = Provider {
     cloud: Cloud::Azure,
     source: "hashicorp/azurerm",
     constraint: "~> 4.74",
+    majors: 4..6,
     settings: include_str!("settings.yaml"),
     required_blocks: &["features"],
     beta: None,

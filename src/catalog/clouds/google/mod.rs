@@ -11,6 +11,7 @@ const GOOGLE: Provider = Provider {
     cloud: Cloud::Google,
     source: "hashicorp/google",
     constraint: "~> 7.33",
+    majors: 7..9,
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
     beta: None,

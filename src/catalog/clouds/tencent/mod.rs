@@ -31,6 +31,7 @@ pub static PROVIDER: Provider = Provider {
     cloud: Cloud::Tencent,
     source: "tencentcloudstack/tencentcloud",
     constraint: "~> 1.83",
+    majors: 1..2,
     settings: include_str!("settings.yaml"),
     required_blocks: &[],
     beta: None,

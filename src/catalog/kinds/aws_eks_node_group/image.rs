@@ -117,10 +117,8 @@ fn architecture(Context { spec, .. }: &Context, report: &mut Reporter) {
     if let Some(Image { name, architecture: Architecture::Arm, .. }) = image.filter(|_| has_default_type) {
         report.at(
             &types,
-            format!(
-                "{name} is an Arm image, but the default type t3.medium is x86. Name an Arm type such as t4g.medium."
-            ),
-        );
+            format!("{name} is an Arm image, so EKS picks a type other than its default, t3.medium. Name one such as t4g.medium."),
+        ).only_warn();
     }
     let mut known =
         types.texts().into_iter().filter_map(|(name, place)| Some((name, machines::lookup(name).architecture?, place)));

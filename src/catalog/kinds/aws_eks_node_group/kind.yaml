@@ -1,7 +1,7 @@
 title: Amazon EKS node group
 summary: EC2 instances that EKS launches, upgrades and drains for a cluster.
 live_size: scaling_config[0].desired_size
-identity: { name: node_group_name, cluster: [cluster_name, region] }
+identity: { name: node_group_name, prefix: node_group_name_prefix, cluster: [cluster_name, region] }
 import_id:
   template: "{cluster_name}:{node_group_name}"
   checks:
@@ -155,6 +155,7 @@ spec:
       checks: [{ rule: eks-version-format, or_zero: true }, { rule: eks-version-support }]
     release_version:
       aliases: [ami_release_version]
+      drifts: true
       edit: cycle
       help: The release of the image. By default the newest for the Kubernetes version.
     force_update_version:

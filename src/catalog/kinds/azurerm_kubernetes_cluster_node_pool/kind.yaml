@@ -7,6 +7,13 @@ import_id:
   checks:
     - pattern: '/subscriptions/[^/]+/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/[^/]+/agentPools/[^/]+'
       expect: the cluster's ID, then /agentPools/NAME
+inline:
+  resource: azurerm_kubernetes_cluster
+  block: default_node_pool
+  is_single: true
+  from_cluster: { kubernetes_cluster_id: id }
+  fixed: { mode: System }
+  extra: { only_critical_addons_enabled: rebuild, type: replace }
 retired:
   availability_zones: "3.0"
   custom_ca_trust_enabled: "4.0"
@@ -100,6 +107,7 @@ spec:
     orchestrator_version:
       label: Kubernetes version
       aliases: [kubernetes_version, version]
+      drifts: true
       edit: cycle
       help: The nodes' Kubernetes version, such as 1.35 or 1.35.1. By default the cluster's.
       checks: [{ min_length: 1 }, { rule: aks-version-format, or_zero: true }]

@@ -69,12 +69,12 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     id: "aks-fights-autoscaler",
     level: Level::Warning,
     reason: "Once the autoscaler has resized the pool, every plan tries to put node_count back.",
-    remedy: "Leave node_count out, or set autoscaler_owns_size.",
+    remedy: "Leave node_count out, or set autoscaler_owns_size (in Terraform, ignore_changes).",
     source: "hashicorp/terraform-provider-azurerm: the documentation of azurerm_kubernetes_cluster_node_pool",
     example: Example::Pool(r#"{"autoscaler_owns_size": false, "spec": {"node_count": 3}}"#),
-    check: Check::Pool(|&Context { pool, .. }, report| {
+    check: Check::Pool(|context @ &Context { pool, .. }, report| {
         if autoscales(&pool.spec()) && !pool.ignores_live_size() {
-            check_live_size(pool, "node_count", report);
+            check_live_size(context, "node_count", report);
         }
     }),
 };

@@ -11,12 +11,12 @@ const COUNT_VS_AUTOSCALER: Rule = Rule {
     id: "gke-count-vs-autoscaler",
     level: Level::Warning,
     reason: "Each apply puts the pool back to node_count, whatever size the autoscaler chose.",
-    remedy: "Remove node_count, or set autoscaler_owns_size.",
+    remedy: "Remove node_count, or set autoscaler_owns_size (in Terraform, ignore_changes).",
     source: PROVIDER_DOCS,
     example: Example::Spec(r#"{"node_count": 3}"#),
-    check: Check::Pool(|&Context { pool, .. }, report| {
+    check: Check::Pool(|context @ &Context { pool, .. }, report| {
         if pool.spec().get("autoscaling").is_set() && !ignores_changes(pool, "node_count") {
-            check_live_size(pool, "node_count", report);
+            check_live_size(context, "node_count", report);
         }
     }),
 };

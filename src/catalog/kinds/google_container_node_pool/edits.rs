@@ -37,7 +37,9 @@ fn is_suppressed(edit: &ArgumentEdit) -> bool {
         "network_config.pod_ipv4_cidr_block" => {
             texts.is_some_and(|(old, new)| new.starts_with('/') && old.ends_with(new))
         }
-        "node_config.image_type" => texts.is_some_and(|(old, new)| old.eq_ignore_ascii_case(new)),
+        "node_config.image_type" | "node_config.gpudirect_strategy" => {
+            texts.is_some_and(|(old, new)| old.eq_ignore_ascii_case(new))
+        }
         "node_config.oauth_scopes" => scopes(from).is_some_and(|old| scopes(to) == Some(old)),
         "node_config.labels" => drops_only(edit, "sandbox.gke.io/"),
         "node_config.resource_labels" => drops_only(edit, "goog-gke"),
@@ -204,12 +206,14 @@ const UNSENT: Rule = Rule {
 };
 
 fn unsent(edit: &Context, report: &mut Reporter) {
-    const PATHS: [&str; 5] = [
+    const PATHS: [&str; 7] = [
         "placement_policy.type",
         "placement_policy.tpu_topology",
         "network_config.pod_cidr_overprovision_config.disabled",
         "node_config.advanced_machine_features.performance_monitoring_unit",
         "node_config.sole_tenant_config.min_node_cpus",
+        "node_config.gpudirect_strategy",
+        "maintenance_policy",
     ];
     for path in PATHS.into_iter().filter(|path| updates(edit, path)) {
         report

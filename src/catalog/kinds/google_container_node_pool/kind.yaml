@@ -1,8 +1,13 @@
 title: GKE node pool
 summary: Compute Engine machines that Google Kubernetes Engine runs, repairs and upgrades for a Standard cluster.
 live_size: node_count
-identity: { name: name, cluster: [cluster, location, project] }
+identity: { name: name, prefix: name_prefix, cluster: [cluster, location, project] }
+inline:
+  resource: google_container_cluster
+  block: node_pool
+  from_cluster: { cluster: name, location: location, project: project }
 import_id:
+  unread: [name_prefix]
   template: "{project}/{location}/{cluster}/{name}"
   checks:
     - pattern: "projects/[^/]+/locations/[^/]+/clusters/[^/]+/nodePools/[^/]+|[^/]+(/[^/]+){2,3}"
@@ -713,6 +718,7 @@ spec:
     version:
       label: Kubernetes version
       aliases: [node_version, kubernetes_version]
+      drifts: true
       edit: cycle
       help: The nodes' full GKE release. Leave it unset while auto_upgrade is on.
       checks: [{ rule: gke-version-partial, or_zero: true }]
@@ -886,17 +892,11 @@ spec:
       help: The start of a generated name, so that a replacement can be made before the old pool goes.
       checks:
         - rule: gke-name-prefix
-          versions: { removed: "8.0" }
-          or_zero: true
-          max_length: 14
-          pattern: &prefix "[a-z][a-z0-9-]*"
-          expect: &prefix-form lower-case letters, digits and hyphens, with a letter first
-        - rule: gke-name-prefix
-          versions: { since: "8.0" }
           or_zero: true
           max_length: 31
-          pattern: *prefix
-          expect: *prefix-form
+          pattern: "[a-z][a-z0-9-]*"
+          expect: lower-case letters, digits and hyphens, with a letter first
+        - { rule: gke-name-prefix, versions: { removed: "8.0" }, max_length: 14, hint: Provider 8 takes 31. }
     project:
       inherits: project
       aliases: [project_id]

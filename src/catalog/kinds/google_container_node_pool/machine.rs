@@ -93,7 +93,7 @@ const IMAGE_TYPE: Rule = Rule {
     check: Check::Value(image),
 };
 
-const IMAGES: [&str; 3] = [COS, "UBUNTU_CONTAINERD", "WINDOWS_LTSC_CONTAINERD"];
+const IMAGES: [&str; 4] = [COS, "UBUNTU_CONTAINERD", "WINDOWS_LTSC_CONTAINERD", "CUSTOM_CONTAINERD"];
 
 fn image(Context { value: image, .. }: &Context, report: &mut Reporter) {
     let Some(text) = image.text() else { return };

@@ -19,8 +19,8 @@ const NAME: Rule = Rule {
 const NAME_PREFIX: Rule = Rule {
     id: "gke-name-prefix",
     level: Level::Error,
-    reason: "The provider adds 26 characters to the prefix, and GKE takes a name of 40 at most.",
-    remedy: "Use up to 14 characters. Provider 8 takes 31: with that, waive this rule.",
+    reason: "The provider adds 26 characters to the prefix, or from version 8 only 9 to a long one, and GKE takes a name of 40 at most.",
+    remedy: "Use up to 14 characters. From provider 8, use up to 31.",
     source: "GoogleCloudPlatform/magic-modules pull request 18477",
     example: Example::Spec(r#"{"name": null, "name_prefix": "general-purpose-"}"#),
     check: Check::Limits,

@@ -22,7 +22,11 @@ fn bounds(Context { value: autoscaling, .. }: &Context, report: &mut Reporter) {
     let [per_zone, total] = [PER_ZONE, TOTAL].map(|names| autoscaling.each(names));
     if per_zone[1].is_zero() && total[1].is_zero() {
         let max = if total[0].is_filled() { &total[1] } else { &per_zone[1] };
-        report.at(max, format!("Autoscaling needs a maximum. Set {} to 1 or more.", max.name()));
+        // The provider sends no autoscaling for an empty block when it creates the pool.
+        let is_empty = autoscaling.children().all(|argument| argument.is_zero());
+        report
+            .at(max, format!("Autoscaling needs a maximum. Set {} to 1 or more.", max.name()))
+            .warn_if(is_empty && max.is_absent());
     }
     check_range(per_zone, report);
     check_range(total, report);
@@ -49,7 +53,7 @@ fn zone_vs_total(Context { value: autoscaling, .. }: &Context, report: &mut Repo
 
 const COUNT_CONFLICT: Rule = Rule {
     id: "gke-count-conflict",
-    level: Level::Error,
+    level: Level::ErrorOnCreate,
     reason: "The provider refuses two starting sizes during apply. An initial size of 0 passes, but is read back as \
              node_count, so the next plan replaces the pool.",
     remedy: "Remove initial_node_count or node_count.",

@@ -42,12 +42,12 @@ const FIGHTS_AUTOSCALER: Rule = Rule {
     id: "tke-fights-autoscaler",
     level: Level::Warning,
     reason: "The autoscaler changes the pool's size, and each apply sets it back to desired_capacity.",
-    remedy: "Remove desired_capacity, set autoscaler_owns_size, or turn enable_auto_scale off.",
+    remedy: "Remove desired_capacity, set autoscaler_owns_size (in Terraform, ignore_changes), or turn enable_auto_scale off.",
     source: PROVIDER_DOCS,
     example: Example::Pool(r#"{"autoscaler_owns_size": false, "spec": {"desired_capacity": 3}}"#),
-    check: Check::Pool(|&Context { pool, .. }, report| {
+    check: Check::Pool(|context @ &Context { pool, .. }, report| {
         if pool.spec().get("enable_auto_scale").or_default().is(true) && !pool.ignores_live_size() {
-            check_live_size(pool, "desired_capacity", report);
+            check_live_size(context, "desired_capacity", report);
         }
     }),
 };

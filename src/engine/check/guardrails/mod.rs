@@ -6,7 +6,7 @@ mod values;
 
 use std::collections::HashSet;
 
-pub use self::size::{MAX_NODES, MAX_VCPUS};
+pub use self::size::{MAX_NODES, MAX_POOL_NODES, MAX_VCPUS};
 use crate::base::{Pointer, either};
 use crate::engine::{View, views};
 use crate::model::{Check, CheckFn, Context, Example, Fact, Level, Reporter, Rule, State};
@@ -15,7 +15,7 @@ pub const RULES: &[&Rule] = &[
     &references::ADOPT,
     &references::REFERENCES,
     &references::UNKNOWN_ARGUMENT,
-    &size::MAX_POOL_NODES,
+    &MAX_POOL_NODES,
     &MAX_NODES,
     &MAX_VCPUS,
     &values::MACHINE_TYPES,
@@ -36,6 +36,14 @@ const fn guardrail(
     Rule { id, level: Level::Guardrail, reason, remedy, source: "Poolsmith", example, check }
 }
 
+/// For a guardrail on how a pool is written, as against what it comes to.
+const fn as_written(mut rule: Rule) -> Rule {
+    if let Check::Pool(check) = rule.check {
+        rule.check = Check::Written(check);
+    }
+    rule
+}
+
 /// How one view of a pool breaks one guardrail.
 struct Breaches<'a> {
     view: &'a View,
@@ -51,7 +59,7 @@ impl Breaches<'_> {
     /// `bound` says what the stack does, as in "This stack bounds its nodes".
     fn unknown<T>(&mut self, fact: &Fact<T>, bound: &str) {
         let why = match (&fact.state, &fact.caveat) {
-            (State::Expression(_), _) => "An expression could give anything, so write a plain value.",
+            (State::Expression(_), _) => "This expression could give anything, so write a plain value or read a local.",
             (State::Likely(_), Some(caveat)) => caveat,
             (_, Some(caveat)) if self.view.cause.is_none() => caveat,
             _ => "Write it as a plain value.",

@@ -2,18 +2,18 @@
 
 use wildmatch::WildMatch;
 
-use super::{guardrail, it_allows};
+use super::{as_written, guardrail, it_allows};
 use crate::base::{Pointer, quoted};
 use crate::model::{Context, Reporter, Rule, SpecValue};
 
-pub const ADOPT: Rule = guardrail(
+pub const ADOPT: Rule = as_written(guardrail(
     "guardrail-adopt",
     "Whoever can adopt a running pool can then change or destroy it, so the stack's admins do not allow that.",
     "Remove import_id and moved_from, or ask an admin.",
     r#"{"settings": {"guardrails": {"allow_adopt": false}},
         "pools": [{"terraform": {"import_id": "prod:general"}}]}"#,
     adoption,
-);
+));
 
 fn adoption(context: &Context, report: &mut Reporter) {
     let terraform = &context.pool.terraform;
@@ -27,14 +27,14 @@ fn adoption(context: &Context, report: &mut Reporter) {
     }
 }
 
-pub const REFERENCES: Rule = guardrail(
+pub const REFERENCES: Rule = as_written(guardrail(
     "guardrail-references",
     "An expression can copy anything in Terraform's state into a tag, so the stack's admins have listed what a pool may refer to.",
     "Refer only to what the list allows.",
     r#"{"settings": {"guardrails": {"references": ["var.*"]}},
         "pools": [{"terraform": {"depends_on": ["module.vault"]}}]}"#,
     references,
-);
+));
 
 fn references(context: &Context, report: &mut Reporter) {
     let Some(allowed) = &context.settings().guardrails.references else { return };

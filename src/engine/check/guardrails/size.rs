@@ -77,7 +77,7 @@ fn nodes(pool: &Pool, breaches: &mut Breaches, bound: &str) -> Option<u64> {
     let cause = match pool.copies() {
         _ if nodes.is_some() => return nodes,
         None => {
-            let caveat = Some(format!("Write {field} out, with no expression."));
+            let caveat = Some(format!("Write {field} out, or build it from locals."));
             Fact { state: State::Unknown, at: Pointer::new("/terraform").key(field), caveat }
         }
         Some(_) if peak.known().is_some() => peak.noting("The number is too large to count."),

@@ -73,7 +73,7 @@ pub struct KindDetail {
 pub struct Field {
     name: &'static str,
     label: String,
-    help: &'static str,
+    help: String,
     /// `string`, `number`, `bool`, `any` or `block`, alone or inside `list()`, `set()` or `map()`.
     #[serde(rename = "type")]
     ty: String,
@@ -103,7 +103,7 @@ impl From<&'static Argument> for Field {
         Self {
             name: &argument.name,
             label: argument.label(),
-            help: &argument.help,
+            help: argument.help_with_versions(),
             ty: argument.ty.to_string(),
             presence: argument.presence,
             common: argument.common || argument.presence == Presence::Required,

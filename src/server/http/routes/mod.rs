@@ -78,6 +78,7 @@ pub fn declared() -> Vec<(Route, UtoipaMethodRouter<App>)> {
         route(Read, Server, Class::Compute, routes!(convert::convert)),
         route(Read, Server, Class::Compute, routes!(renders::render)),
         route(Read, Server, Class::Import, routes!(stateless::import)),
+        route(Read, Server, Class::Import, routes!(stateless::review)),
         route(Read, Server, Class::List, routes!(stacks::list_stacks)),
         route(Read, Server, Class::List, routes!(pools::search_pools)),
         route(Read, Server, Class::List, routes!(events::list_events)),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::stacks::StackPath;
+use crate::engine::StackValues;
 use crate::engine::{PoolAction, PoolChange};
 use crate::model::{Cloud, Report};
 use crate::server::http::{
@@ -158,8 +159,10 @@ pub async fn put(write: &Write, stack: &str, target: Option<&str>, change: PoolC
         write.app.store.pool(stack, &name, Some(origin.revision)).await?.ok_or_else(unknown)?
     };
     let impact = Some(WriteImpact::new(outcome.impacts, Some(&name)));
-    let view =
-        StoredPool { impact, ..StoredPool::new(version, Report::of(outcome.findings, outcome.findings_truncated)) };
+    let report = Report::of(outcome.findings, outcome.findings_truncated);
+    let (snapshot, pool_name) = (after.clone(), name.clone());
+    let checked = offload(move || snapshot.checked(&pool_name, report, &StackValues::new(snapshot.stack()))).await?;
+    let view = StoredPool { impact, ..StoredPool::new(version, checked) };
     let location = is_new.then(|| [(header::LOCATION, format!("/v1/stacks/{stack}/pools/{name}"))]);
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, location, write.etag(origin.revision), Json(view)).into_response())

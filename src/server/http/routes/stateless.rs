@@ -8,10 +8,11 @@ use utoipa::{IntoParams, ToSchema};
 use crate::CATALOG;
 use crate::base::{Document, Pointer, Source, limits};
 use crate::engine::{Impact, check_alone, compare_documents, exceeds_limits};
-use crate::model::Finding;
+use crate::model::{Finding, Guardrails};
 use crate::server::http::{Body, LargeBody, Nothing, PoolInput, Problem, Query, typed};
 use crate::server::service::offload;
 use crate::terraform::Imported;
+use crate::terraform::review::{self, Options, Review};
 
 #[derive(Serialize, ToSchema)]
 pub struct Verdict {
@@ -79,4 +80,36 @@ pub async fn import(Query(query): Query<ImportQuery>, body: LargeBody) -> Result
     let imported = offload(move || crate::terraform::import(&[Source::new(name, body.bytes)], &CATALOG)).await?;
     let imported = imported.map_err(|cause| Problem::bad_request(cause.to_string()))?;
     imported.too_deep.clone().map_or(Ok(Json(imported)), |detail| Err(Problem::bad_request(detail)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ReviewQuery {
+    /// Ids of rules to lower to warnings, between commas.
+    waive: Option<String>,
+}
+
+/// Review a Terraform plan
+///
+/// Takes what `show -json` prints of a saved plan. Nothing of it is stored or logged, and the reply holds no sensitive value.
+#[utoipa::path(post, path = "/v1/review", tag = "stateless", params(ReviewQuery),
+    request_body(content = HashMap<String, Value>, content_type = "application/json"),
+    responses((status = 200, description = "What the plan does to each pool, and the findings.", body = Review)))]
+pub async fn review(
+    Query(query): Query<ReviewQuery>,
+    body: Body<{ limits::PLAN_BYTES }>,
+) -> Result<Json<Review>, Problem> {
+    let waive: Vec<String> = query.waive.iter().flat_map(|ids| ids.split(',')).map(|id| id.trim().to_owned()).collect();
+    if let Some(fault) = waive.iter().find_map(|id| CATALOG.waiver_fault(id)) {
+        return Err(Problem::bad_request(fault));
+    }
+    let read = move || {
+        let source = Source::new("", body.bytes);
+        review::review(
+            &source,
+            &Options { waive: &waive, guardrails: &Guardrails::default(), is_command: false, catalog: &CATALOG },
+        )
+    };
+    offload(read).await?.map(Json).map_err(|cause| Problem::bad_request(format!("The plan cannot be read. {cause}")))
 }

@@ -6,7 +6,7 @@ fn the_image_must_suit_the_types() {
     EKS.assert_specs(&[
         ("ami_type: null, instance_types: [a1.large]", "eks-ami-architecture"),
         ("ami_type: WINDOWS_CORE_2022_x86_64, instance_types: [m7g.large]", "eks-ami-architecture"),
-        ("ami_type: AL2023_ARM_64_STANDARD, instance_types: []", "eks-ami-architecture"),
+        ("ami_type: AL2023_ARM_64_STANDARD, instance_types: []", "eks-ami-architecture?"),
         ("ami_type: AL2023_ARM_64_STANDARD, instance_types: [m12g.large, mac2.metal, $UNKNOWN]", ""),
         ("ami_type: AL2023_ARM_64_STANDARD, instance_types: [m12a.large]", "eks-ami-architecture"),
         ("ami_type: AL2023_ARM_64_NVIDIA, instance_types: [p6e-gb200.36xlarge]", ""),

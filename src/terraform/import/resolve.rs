@@ -7,7 +7,7 @@ use super::secrets::Secrets;
 use crate::base::eval::{self, Evaluator, Stop};
 use crate::base::expr::is_marker;
 use crate::base::hcl::{Accessor, For, Key, Loop, Part};
-use crate::base::{Expression, expr, limits, print};
+use crate::base::{Address, Expression, expr, limits, print};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sets {
@@ -37,6 +37,11 @@ impl<'a> Resolver<'a> {
 
     fn shows_secret(&self, value: &eval::Value) -> bool {
         self.secrets.are_in(value, &self.evaluator.work.budget)
+    }
+
+    /// Whether it is a plain reference to a variable, so that storing it stores no value.
+    pub fn is_outside(&self, tree: &Expression) -> bool {
+        Address::from_tree(tree.unwrapped()).is_some_and(|address| address.names()[0] == "var")
     }
 
     /// The value, if all of it is known and a pool could hold it.

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::draft::SecretVariables;
-use super::notes::{self, Location, Notes, Places};
 use super::resolve::Resolver;
 use super::resolve::Sets;
 use super::rules::UNCERTAIN;
-use super::syntax::{Block, Cause, Item, Strings};
 use crate::base::hcl::Attribute;
 use crate::base::{
     Address, DYNAMIC, Expression, Malformed, Pointer, closest, eval, expr, is_identifier, limits, print,
 };
 use crate::model::{Argument, Element, Nesting, Rule};
+use crate::terraform::notes::{self, Location, Notes, Places};
+use crate::terraform::syntax::{Block, Cause, Item, Strings};
 
 const LONGEST_NAME: usize = 128;
 /// A dynamic block with more elements stays dynamic.
@@ -200,7 +200,7 @@ impl<'a> Reader<'_, 'a> {
         let pointer = run.next_pointer().key(DYNAMIC);
         let collection = self.attribute(&for_each, &pointer.key("for_each"))?.value;
 
-        let entries = self.resolver.known(&collection).filter(|all| all.to_tree().is_some());
+        let entries = self.resolver.known(&collection).filter(|all| all.children().all(|one| one.to_tree().is_some()));
         let entries = entries.and_then(|all| all.pairs().ok()).filter(|entries| {
             let cost = entries.len().saturating_mul(cost_of_copy(block.at.span.len()));
             entries.len() <= MOST_COPIES && self.resolver.evaluator.work.budget.spend(cost).is_some()
@@ -221,7 +221,10 @@ impl<'a> Reader<'_, 'a> {
         self.resolver.evaluator.bindings.pop();
         if self.secret_variables.variables.len() > secrets {
             self.resolver.keep_secret(&collection);
-            return Err("its content has a secret that may differ for each element. Write the blocks out".into());
+            // A single block has one secret, which one variable can stand for. Its elements may hold the secret itself.
+            if !run.is_single() || !self.resolver.is_outside(&collection) {
+                return Err("its content has a secret that may differ for each element. Write the blocks out".into());
+            }
         }
         let mut dynamic = json!({"for_each": elements, "content": content});
         if let Some(iterator) = iterator {

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::syntax::{Item, Strings};
 use crate::base::Expression;
 use crate::base::eval::{Evaluator, Scope, Value, Work};
+use crate::terraform::syntax::{Item, Strings};
 
 pub struct Locals<'m, 'a> {
     /// `None` for one that is defined twice.

@@ -2,29 +2,14 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+
 use super::draft::has_room;
-use super::notes::Notes;
-use super::syntax::{Block, Item};
 use crate::base::{limits, quoted};
 use crate::model::Kind;
-
-/// Each block that a file may hold, with its number of labels.
-pub const TOP_LEVEL: &[(&str, usize)] = &[
-    ("resource", 2),
-    ("data", 2),
-    ("ephemeral", 2),
-    ("action", 2),
-    ("module", 1),
-    ("variable", 1),
-    ("output", 1),
-    ("provider", 1),
-    ("check", 1),
-    ("locals", 0),
-    ("terraform", 0),
-    ("import", 0),
-    ("moved", 0),
-    ("removed", 0),
-];
+use crate::terraform::file::TOP_LEVEL;
+use crate::terraform::notes::Notes;
+use crate::terraform::syntax::{Block, Item};
 
 #[derive(Default)]
 pub struct Module<'a> {
@@ -34,16 +19,10 @@ pub struct Module<'a> {
     pub variables: HashMap<String, Block<'a>>,
     pub providers: Vec<Block<'a>>,
     /// The entries of `required_providers`.
-    pub requirements: Vec<Item<'a>>,
+    pub requirements: IndexMap<String, Item<'a>>,
     pub imports: Vec<Block<'a>>,
     pub moves: Vec<Block<'a>>,
     pub outputs: Vec<Block<'a>>,
-}
-
-/// Terraform merges such a file into the others.
-pub fn is_override(file_name: &str) -> bool {
-    let stem = file_name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
-    stem.rsplit(['/', '\\', '_']).next() == Some("override")
 }
 
 impl<'a> Module<'a> {
@@ -71,6 +50,9 @@ impl<'a> Module<'a> {
             .copied()
             .filter(is_of)
             .find(|kind| block.labels.first().is_some_and(|ty| kind.name.eq_ignore_ascii_case(ty.trim())));
+        if is_override && sort == "locals" {
+            return self.locals.extend(block.items().map(|item| (item.name.clone(), Some(item))));
+        }
         if is_override && (kind.is_some() || matches!(sort, "variable" | "provider")) {
             let cause = "this is an override file. Merge the block into the one that it overrides";
             return notes.skip(&name, &block.at, cause);
@@ -113,7 +95,10 @@ impl<'a> Module<'a> {
             return notes.leave_whole(&format!("The setting {}", quoted(&item.name)), &item.at);
         }
         match item.blocks(0) {
-            Ok(blocks) => self.requirements.extend(blocks.iter().flat_map(Block::items)),
+            Ok(blocks) => {
+                // One in an override file takes the place of the earlier one.
+                self.requirements.extend(blocks.iter().flat_map(Block::items).map(|item| (item.name.clone(), item)));
+            }
             Err(cause) => notes.skip(&item.name, &item.at, cause),
         }
     }

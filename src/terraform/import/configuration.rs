@@ -6,15 +6,15 @@ use super::body::Reader;
 use super::draft::{self, Draft, SecretVariables};
 use super::locals::Locals;
 use super::module::Module;
-use super::notes::{self, Notes, Places};
 use super::resolve::Resolver;
 use super::resolve::Sets;
 use super::rules::NEEDS_FRAGMENT;
 use super::secrets::Secrets;
-use super::syntax::{Block, Item};
 use super::{Contents, settings};
 use crate::base::{Address, Pointer, Reference, all_of, quoted};
 use crate::model::{Kind, Layout, Pool};
+use crate::terraform::notes::{self, Notes, Places};
+use crate::terraform::syntax::{Block, Item};
 
 /// How many references a message names.
 const NAMED_REFERENCES: usize = 5;
@@ -25,12 +25,7 @@ pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     let mut rehearsal = Resolver::new(&locals, Secrets::default());
     let has_secrets = |kind: &Kind| kind.spec().descendants().iter().any(|argument| argument.sensitive);
     if !module.locals.is_empty() && module.pools.iter().any(|(kind, _)| has_secrets(kind)) {
-        read_pools(
-            module,
-            &mut rehearsal,
-            &mut SecretVariables::default(),
-            &mut Notes::new(notes.purpose, notes.catalog),
-        );
+        read_pools(module, &mut rehearsal, &mut SecretVariables::default(), &mut Notes::new(notes.catalog));
     }
     let locals = Locals::new(&module.locals);
     let mut resolver = Resolver::new(&locals, rehearsal.secrets);
@@ -45,7 +40,7 @@ pub fn read<'a>(module: &'a Module<'a>, notes: &mut Notes) -> Contents {
     }
     adoption.moves(&module.moves, &mut drafts, notes);
 
-    let pools = draft::check(drafts, notes);
+    let pools = draft::check(drafts, &settings::versions(module, notes.catalog), notes);
     let refers_outside = note_outside_references(&pools, notes);
     note_outputs(module, notes);
     let (settings, layout) = settings::read(module, &pools, &mut resolver, secret_variables, notes);

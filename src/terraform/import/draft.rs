@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::notes::{self, Location, Notes, Places, Purpose};
 use super::rules::SECRET;
 use crate::base::{Document, Pointer, expr, limits};
-use crate::engine::{Naming, POOL_NAME, ParsedPool, StackContext, Submission, UNKNOWN_ARGUMENT, check, read_pool};
-use crate::model::{Catalog, Kind, Pool, Report, Rule, Variable};
+use crate::engine::{Naming, ParsedPool, StackContext, StackReport, Submission, UNKNOWN_ARGUMENT, check, read_pool};
+use crate::model::{Catalog, Kind, Pool, Report, Rule, Settings, Stack, Variable};
+use crate::terraform::notes::{self, Location, Notes, Places};
 
 pub struct Draft {
     pub name: String,
@@ -85,18 +85,20 @@ pub fn has_room(pools: usize, at: &Location, notes: &mut Notes) -> bool {
     pools < limits::POOLS_IN_STACK
 }
 
-/// Checks the pools as one stack, and notes each finding at its place.
-pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
+/// Checks the pools as one stack with the providers' versions in `settings`, and notes each finding at its place.
+pub fn check(mut drafts: Vec<Draft>, settings: &Settings, notes: &mut Notes) -> Vec<(Pool, Places)> {
     let catalog = notes.catalog;
-    let submission = Submission::new(drafts.iter_mut().map(|draft| read(&mut draft.document, catalog)).collect(), None);
-    let reports = check::check(&submission.to_stack(catalog), &StackContext::submitted(&submission, catalog)).submitted;
+    let submission =
+        Submission::new(drafts.iter_mut().map(|draft| read(&mut draft.document, settings, catalog)).collect(), None);
+    let stack = Stack::standalone(submission.named_pools().cloned(), settings.clone(), catalog);
+    let StackReport { submitted: reports, settings: of_settings, .. } =
+        check::check(&stack, &StackContext::submitted(&submission, catalog));
+    of_settings.into_findings().into_iter().for_each(|finding| notes.push(finding, &Location::default()));
     let one = |((draft, parsed), report): ((Draft, ParsedPool), Report)| {
         let is_valid = report.is_valid();
         notes.is_truncated |= report.is_truncated();
         for mut finding in report.into_findings() {
             finding.pool = Some(draft.name.clone());
-            // Terraform allows more names than a stack does, and one name for pools of two kinds.
-            finding.warn_if(notes.purpose == Purpose::Lint && finding.rule == POOL_NAME.id);
             let at = draft.places.nearest(&finding.pointer);
             notes.push(finding, &at);
         }
@@ -110,14 +112,14 @@ pub fn check(mut drafts: Vec<Draft>, notes: &mut Notes) -> Vec<(Pool, Places)> {
 }
 
 /// A kind describes its own provider's arguments. Another that it may use, such as google-beta, has more.
-fn read(document: &mut Document, catalog: &Catalog) -> ParsedPool {
-    let parsed = read_pool(document.clone(), Naming::Required, catalog);
+fn read(document: &mut Document, settings: &Settings, catalog: &Catalog) -> ParsedPool {
+    let parsed = read_pool(document.clone(), Naming::Required, settings, catalog);
     let is_beta = parsed.value.as_ref().is_some_and(|pool| pool.provider().0.name != pool.kind.provider.name);
     if !is_beta || parsed.report.findings().iter().all(|finding| finding.rule != UNKNOWN_ARGUMENT.id) {
         return parsed;
     }
     document.value["waive"] = json!([UNKNOWN_ARGUMENT.id]);
-    read_pool(document.clone(), Naming::Required, catalog)
+    read_pool(document.clone(), Naming::Required, settings, catalog)
 }
 
 /// Puts back what the normal form could not hold, so that the pool cannot be saved without it by mistake, and so

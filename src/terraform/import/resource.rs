@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::body::Reader;
 use super::resolve::Sets;
-use super::syntax::{Block, Cause, Item, Strings, bare_source};
+use super::rules::UNCERTAIN;
 use crate::base::{Address, Expression, Pointer, expr};
 use crate::model::{Kind, POOL_SCHEMA};
+use crate::terraform::syntax::{Block, Cause, Item, Strings, bare_source};
 
 const META_ARGUMENTS: &[&str] = &["provider", "count", "for_each", "depends_on", "lifecycle"];
 const ADDRESS_LISTS: &[&str] = &["ignore_changes", "replace_triggered_by"];
@@ -36,6 +37,14 @@ impl<'a> Reader<'_, 'a> {
                 pool["terraform"][&item.name] = value;
             }
         }
+        let lifecycle = block.get("lifecycle").and_then(|item| item.blocks(0).ok()).unwrap_or_default();
+        if let Some(enabled) = lifecycle.first().and_then(|lifecycle| lifecycle.get("enabled")) {
+            let pointer = Pointer::new("/terraform/count");
+            let read = self.enabled(&enabled, &pointer);
+            if let Some(count) = self.carried(read, &enabled, &pointer).flatten() {
+                pool["terraform"]["count"] = count;
+            }
+        }
         pool["autoscaler_owns_size"] = self.take_live_size(kind, &mut pool["terraform"]).is_some().into();
     }
 
@@ -50,6 +59,19 @@ impl<'a> Reader<'_, 'a> {
                 if name == "count" { self.value(&tree, Sets::StaySets) } else { self.for_each(&tree) }
             }
         }
+    }
+
+    /// The `count` that does what OpenTofu's `enabled` does, unless that is always on.
+    fn enabled(&mut self, item: &Item<'a>, pointer: &Pointer) -> Result<Option<Value>, Cause> {
+        let condition = self.attribute(item, pointer)?.value;
+        if self.resolver.known(&condition).is_some_and(|value| value.flag() == Ok(true)) {
+            return Ok(None);
+        }
+        let message = "enabled becomes count, and Terraform moves the pool to index 0. Add [0] to what refers to it.";
+        self.note(&UNCERTAIN, pointer, &item.at, message.into());
+        let [one, none] = ["1", "0"].map(|count| Expression::Number(count.into()));
+        let count = Expression::Conditional([Expression::Parenthesis(condition.into()), one, none].into());
+        self.value(&count, Sets::StaySets).map(Some)
     }
 
     /// A pool stores a set of keys as a list.
@@ -88,7 +110,8 @@ impl<'a> Reader<'_, 'a> {
             [only] => only,
             _ => return Err("a resource takes one".into()),
         };
-        let (lists, rest): (Vec<_>, Vec<_>) = block.items().partition(|item| ADDRESS_LISTS.contains(&&*item.name));
+        let items = block.items().filter(|item| item.name != "enabled");
+        let (lists, rest): (Vec<_>, Vec<_>) = items.partition(|item| ADDRESS_LISTS.contains(&&*item.name));
         let mut lifecycle = self.body(rest.into_iter(), POOL_SCHEMA.find("terraform.lifecycle"), pointer);
         for list in lists {
             let pointer = pointer.key(&list.name);

@@ -7,13 +7,13 @@
 use serde_json::{Map, Value};
 
 use super::draft::{Draft, SecretVariables};
-use super::notes::{Location, Notes};
 use super::rules::{NOT_CARRIED, UNCERTAIN};
-use super::snapshot::{Instance, is_within};
 use crate::base::expr::holds_marker;
 use crate::base::{Json, Pointer, all_of, quoted};
 use crate::engine::check_alone;
 use crate::model::{Argument, Catalog, Finding, Kind, Nesting, Presence, is_zero};
+use crate::terraform::notes::{Location, Notes};
+use crate::terraform::snapshot::{Instance, is_within};
 
 /// How many changes are tried to make a pool pass its rules. Each takes a whole check.
 const MOST_TRIALS: usize = 8;
@@ -33,6 +33,7 @@ pub fn fill(
         Filter { draft, instance, marked, secret_variables, notes, zeros: Vec::new(), computed: Vec::new() };
     let spec = filter.block(attributes, kind.spec(), &Pointer::new("/spec"));
     filter.draft.document.value["spec"] = spec.into();
+    filter.prefer_prefix(kind, attributes);
     filter.settle();
 }
 
@@ -66,6 +67,12 @@ impl Filter<'_, '_> {
                 Some(_) if name.strip_suffix("_all").is_some_and(|own| block.arguments.contains_key(own)) => {
                     self.note_provider_defaults(&name, given, json, &pointer);
                 }
+                Some(argument) if argument.drifts && given.source() != "\"\"" => {
+                    self.place(&pointer, given);
+                    let message =
+                        format!("{name} is left out, as the cloud can move it. If your configuration sets it, add it.");
+                    self.draft.note(self.notes, &UNCERTAIN, &pointer, message);
+                }
                 Some(argument) => kept.extend(self.argument(given, argument, &pointer).map(|value| (name, value))),
                 None if given.value().is_some_and(|value| is_zero(&value)) => {}
                 None => {
@@ -89,7 +96,7 @@ impl Filter<'_, '_> {
         let is_computed = argument.presence == Presence::Computed;
         // A block with nothing in it is still a block, unless the provider put it there.
         let is_empty = is_zero(&value) && (!argument.is_block() || is_computed || argument.name == "timeouts");
-        if is_empty && argument.presence != Presence::Required && !overrides_default(&value, argument) {
+        if is_empty && argument.presence != Presence::Required && !argument.is_overridden_by(&value) {
             self.zeros.push((pointer.clone(), value));
             return None;
         }
@@ -138,6 +145,28 @@ impl Filter<'_, '_> {
         }
     }
 
+    /// A name that was made from a prefix must be made anew for a replacement.
+    fn prefer_prefix(&mut self, kind: &Kind, attributes: Json) {
+        let Some((identity, name)) = kind.schema().identity.as_ref().and_then(|it| Some((it, it.prefix.as_ref()?)))
+        else {
+            return;
+        };
+        let is_shown = ![name, &identity.name].iter().any(|path| self.marked.contains(&path.as_str()));
+        let (prefix, own) =
+            (attributes.text_at(name).unwrap_or_default(), attributes.text_at(&identity.name).unwrap_or_default());
+        let pool = &mut self.draft.document.value;
+        if let Some(spec) =
+            pool["spec"].as_object_mut().filter(|_| is_shown && !prefix.is_empty() && own.starts_with(&prefix))
+        {
+            spec.remove(&identity.name);
+            spec.insert(name.clone(), prefix.into());
+            self.computed.retain(|pointer| *pointer != Pointer::new("/spec").key(name));
+            if kind.schema().import_id.as_ref().is_some_and(|form| form.unread.contains(name)) {
+                pool["terraform"]["lifecycle"]["ignore_changes"] = vec![name.as_str()].into();
+            }
+        }
+    }
+
     /// State holds what no configuration may, such as a disk size beside a launch template, and a zero may be
     /// demanded by its neighbour. The kind's rules tell where, and both remedies plan no change.
     fn settle(&mut self) {
@@ -178,15 +207,7 @@ fn errors(pool: &Value, catalog: &Catalog) -> Vec<Finding> {
     findings.into_iter().filter(|finding| finding.is_error() && finding.rule != "allowed-value").collect()
 }
 
-/// Whether the provider would put something else in place of this empty value.
-fn overrides_default(zero: &Value, argument: &Argument) -> bool {
-    let is_refused = zero == "" && !argument.choices().is_empty();
-    argument.presence == Presence::Optional
-        && argument.default.as_ref().is_some_and(|default| !is_zero(default))
-        && !is_refused
-}
-
-/// State has both a name and its prefix, and both a template's ID and its name. The first of those stays.
+/// State has arguments that exclude each other, such as a template's ID and its name. The first of those stays.
 fn drop_conflicts(kept: &mut Map<String, Value>, block: &Argument) {
     let is_computed = |name: &&String| block.find(name).is_some_and(|argument| argument.presence == Presence::Computed);
     for group in block.checks.iter().flat_map(|limits| [&limits.at_most_one_of, &limits.exactly_one_of]) {

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde_json::json;
 
 use super::draft::{self, Draft, SecretVariables, has_room, identifier, unused_name};
-use super::notes::{Location, Notes};
 use super::rules::UNCERTAIN;
-use super::snapshot::{Instance, Status, is_within, marked_paths};
 use super::{Contents, attributes};
 use crate::base::{Address, Pointer, Step, limits, quoted};
-use crate::model::{Kind, Presence, ProviderSettings, Settings};
+use crate::model::{Kind, Presence, ProviderSettings, Settings, SpecValue};
+use crate::terraform::notes::{Location, Notes};
+use crate::terraform::snapshot::{Instance, Status, is_within, marked_paths};
 
 fn place(instance: &Instance) -> Location {
     Location { file: instance.file, span: instance.record.span() }
@@ -25,6 +25,7 @@ pub fn read(instances: &[Instance], notes: &mut Notes) -> Contents {
         let mut draft = Draft::new(&name, kind, &place(instance));
         attributes::fill(&mut draft, kind, instance, &mut secret_variables, notes);
         choose_provider(&mut draft, kind, instance, &mut providers, notes);
+        carry_lifecycle(&mut draft, kind, instance, notes);
         note_status(&draft, kind, instance, notes);
         if !kind.is_data_source() && !matches!(instance.status, Status::Planned(_)) {
             adopt(&mut draft, kind, instance, notes);
@@ -36,7 +37,7 @@ pub fn read(instances: &[Instance], notes: &mut Notes) -> Contents {
                        state file.";
         notes.add(&UNCERTAIN, &place(first), message);
     }
-    let pools = draft::check(drafts, notes).into_iter().map(|(pool, _)| pool).collect();
+    let pools = draft::check(drafts, &Settings::default(), notes).into_iter().map(|(pool, _)| pool).collect();
     Contents {
         pools,
         settings: Settings { variables: secret_variables.variables, providers, ..Settings::default() },
@@ -113,6 +114,28 @@ fn choose_provider(
     } else if name != kind.provider.name {
         draft.set_terraform("provider", name, &place(instance));
     }
+}
+
+/// State has `create_before_destroy`, and nothing else of `lifecycle`.
+fn carry_lifecycle(draft: &mut Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {
+    if kind.is_data_source() {
+        return;
+    }
+    let pool = &mut draft.document.value;
+    if instance.record.get("create_before_destroy").is_some_and(|flag| flag.source() == "true") {
+        pool["terraform"]["lifecycle"]["create_before_destroy"] = true.into();
+    }
+    let is_scaled = !(kind.hooks.capacity.read)(&SpecValue::root(&pool["spec"], kind.spec())).size.is_fixed();
+    let live_size = kind.schema().live_size.as_ref().filter(|_| is_scaled);
+    pool["autoscaler_owns_size"] = live_size.is_some().into();
+    let lacking = if instance.is_shown { "create_before_destroy, ignore_changes" } else { "ignore_changes" };
+    let mut message =
+        format!("This file does not hold {lacking} or prevent_destroy. Copy them from the pool's configuration.");
+    if let Some(live_size) = live_size {
+        message +=
+            &format!(" The pool can scale, so autoscaler_owns_size is on, and Terraform leaves {live_size} alone.");
+    }
+    draft.note(notes, &UNCERTAIN, &Pointer::new("/terraform/lifecycle"), message);
 }
 
 fn note_status(draft: &Draft, kind: &Kind, instance: &Instance, notes: &mut Notes) {

@@ -8,15 +8,16 @@ use super::body::Reader;
 use super::configuration::is_built_in;
 use super::draft::SecretVariables;
 use super::module::Module;
-use super::notes::{self, Location, Notes, Places};
 use super::resolve::Resolver;
 use super::rules::{LEFT_BEHIND, NEEDS_FRAGMENT, SECRET, UNCERTAIN};
 use super::secrets::Secrets;
-use super::syntax::{Block, Cause, Item, Strings, bare_source};
 use crate::base::eval::{Evaluator, Work};
 use crate::base::{Expression, Pointer, quoted};
 use crate::engine::read_settings;
-use crate::model::{Layout, Pool, Provider, Settings, Use, Variable, find_uses};
+use crate::model::{Catalog, Layout, Pool, Provider, Settings, Use, Variable, find_uses};
+use crate::terraform::notes::{self, Location, Notes, Places};
+use crate::terraform::requirements;
+use crate::terraform::syntax::{Block, Cause, Item, Strings, bare_source};
 
 pub fn read<'a>(
     module: &Module<'a>,
@@ -28,7 +29,7 @@ pub fn read<'a>(
     let used = pools.iter().map(|(pool, _)| pool.provider()).map(|(provider, alias)| (provider.name, alias)).collect();
     let mut settings_reader =
         SettingsReader { settings: Settings::default(), places: Places::default(), layout: None, used, notes };
-    module.requirements.iter().for_each(|item| settings_reader.requirement(item));
+    module.requirements.values().for_each(|item| settings_reader.requirement(item));
     module.providers.iter().for_each(|block| settings_reader.provider(block, resolver));
     settings_reader.undeclared_aliases(pools);
     settings_reader.settings.variables = secret_variables.variables;
@@ -40,6 +41,19 @@ pub fn read<'a>(
         notes.push(finding, &at);
     }
     (settings, layout)
+}
+
+/// Only the providers' constraints, by which the pools are judged.
+pub fn versions(module: &Module, catalog: &Catalog) -> Settings {
+    let constraint = |(name, item): (&String, &Item)| {
+        let tree = item.expression(Strings::AreText).ok()?;
+        let is_used = module
+            .pools
+            .iter()
+            .any(|(kind, _)| catalog.provider(name).is_some_and(|it| it.cloud == kind.provider.cloud));
+        Some((name.clone(), requirements::constraint(&tree).filter(|_| is_used)?.to_owned()))
+    };
+    requirements::settings(module.requirements.iter().filter_map(constraint), catalog)
 }
 
 struct SettingsReader<'g> {
@@ -95,7 +109,7 @@ impl SettingsReader<'_> {
         let field = |name: &str| entries.iter().find(|(key, _)| key.as_text() == Some(name)).map(|(_, value)| value);
         self.places.insert(Pointer::new("/providers").key(provider.name), &item.at);
         let settings = self.settings.providers.entry(provider.name.into()).or_default();
-        settings.version = field("version").unwrap_or(&tree).as_text().map(Into::into);
+        settings.version = requirements::constraint(&tree).map(Into::into);
         let aliases =
             if let Some(Expression::List(aliases, _)) = field("configuration_aliases") { &aliases[..] } else { &[] };
         for alias in aliases {

@@ -1,0 +1,139 @@
+//! Pairs each copy of a pool with what is certain of it.
+//!
+//! The copies are those that there are if the root module's variables keep their defaults. If any default is read, the
+//! modules are walked again with those variables unknown, which gives each copy a twin that holds only what is certain.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::config::Config;
+use super::inputs::Given;
+use super::instance::{Instance, World};
+use super::loader::Loader;
+use super::walk::{Found, Walk};
+use crate::base::eval::{Origin, Work};
+use crate::engine::check::copies::TOO_MUCH;
+use crate::engine::read::read_evaluated;
+use crate::engine::values::PoolCopy;
+use crate::engine::{Resolved, UNKNOWN_ARGUMENT};
+use crate::model::{Admitted, Kind, Pool, Provider, Report, Settings};
+use crate::terraform::Unchecked;
+use crate::terraform::notes::Location;
+
+/// Enough for some ten thousand pools of the usual modules.
+const UNITS: usize = 1_000_000_000;
+
+pub struct Twins {
+    likely: Found,
+    certain: Option<Rc<Found>>,
+    pub provider: &'static Provider,
+}
+
+pub struct Gathered {
+    pub pools: Vec<Twins>,
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// What placing a pool's findings needs.
+pub struct Placed {
+    pub address: String,
+    pub name: String,
+    pub calls: Vec<Origin>,
+}
+
+pub fn gather(loader: &Loader, root: &Rc<Config>, given: &Given) -> Gathered {
+    let walk = |takes_defaults: bool| {
+        let world = World { loader, given, work: Work::within(UNITS), takes_defaults, met_default: Cell::new(false) };
+        let walk = Walk::of(&Instance::root(&world, root.clone()));
+        (walk, world.met_default.get(), world.work.budget.is_spent())
+    };
+    let (Walk { pools, mut unchecked }, met_default, is_cut) = walk(true);
+    if is_cut {
+        let message = format!("The folder is too much to work out. Only its first {} pools are checked.", pools.len());
+        loader.notes.borrow_mut().add(&TOO_MUCH, &Location::default(), message.clone());
+        unchecked.truncate(crate::base::limits::FINDINGS);
+        unchecked.push(Unchecked { address: String::new(), reason: message });
+    }
+    let certain = if met_default && !pools.is_empty() { walk(false).0.pools } else { Vec::new() };
+
+    // Which of its keys a twin leaves open, for each address without keys.
+    let mut shapes = HashMap::<String, IndexSet<Vec<bool>>>::new();
+    for Found { pattern: (path, keys), .. } in &certain {
+        shapes.entry(path.clone()).or_default().insert(keys.iter().map(Option::is_none).collect());
+    }
+    let certain: HashMap<_, _> = certain.into_iter().map(|found| (found.pattern.clone(), Rc::new(found))).collect();
+    let pair = |likely: Found| {
+        let (path, keys) = &likely.pattern;
+        let opened =
+            |shape: &Vec<bool>| keys.iter().zip(shape).map(|(key, is_open)| key.clone().filter(|_| !is_open)).collect();
+        let twin = shapes.get(path).into_iter().flatten().find_map(|shape| certain.get(&(path.clone(), opened(shape))));
+        let has_copies = likely.terraform.copies() != Some(0);
+        // Without a twin, which only a walk that was cut lacks, nothing is certain.
+        let blank = || (met_default && has_copies).then(|| Rc::new(likely.unknown_twin()));
+        Twins { certain: twin.filter(|_| has_copies).cloned().or_else(blank), provider: likely.provider, likely }
+    };
+    Gathered { pools: pools.into_iter().map(pair).collect(), unchecked }
+}
+
+impl Found {
+    fn kind(&self) -> &'static Kind {
+        self.module.pools[self.block].kind
+    }
+
+    fn unknown_twin(&self) -> Self {
+        let Self { address, pattern, module, block, calls, provider, terraform, .. } = self;
+        let (address, pattern, module, calls, terraform) =
+            (address.clone(), pattern.clone(), module.clone(), calls.clone(), terraform.clone());
+        Self {
+            address,
+            pattern,
+            module,
+            block: *block,
+            calls,
+            provider,
+            terraform,
+            spec: serde_json::Value::Null,
+            trace: Default::default(),
+        }
+    }
+
+    fn read(&self, name: &str, settings: &Settings) -> PoolCopy {
+        let (kind, admitted) =
+            (self.kind(), settings.admitted(self.provider).unwrap_or_else(|| Admitted::new(self.provider, "")));
+        // A kind describes its own provider's arguments. Another that it may use, such as google-beta, has more.
+        let is_beta = self.provider.name != kind.provider.name;
+        let mut report = Report::waiving(&Vec::from_iter(is_beta.then(|| UNKNOWN_ARGUMENT.id.to_owned())));
+        let spec = if self.spec.is_null() {
+            self.spec.clone()
+        } else {
+            read_evaluated(&self.spec, kind, admitted, &mut report)
+        };
+        let (name, description, terraform, waive) = (name.into(), String::new(), self.terraform.clone(), Vec::new());
+        PoolCopy::new(
+            Pool { name, kind, description, spec, terraform, autoscaler_owns_size: false, waive },
+            self.trace.clone(),
+            report,
+        )
+    }
+}
+
+/// Reads the pools against their kinds. Each is named by its address.
+pub fn read(pools: Vec<Twins>, settings: &Settings) -> (Vec<Placed>, BTreeMap<String, Resolved>) {
+    let one = |Twins { likely, certain, .. }: Twins| {
+        let differs = |certain: &Rc<Found>| certain.spec != likely.spec || certain.terraform != likely.terraform;
+        let (own, twin) = (
+            likely.read(&likely.address, settings),
+            certain.filter(differs).map(|certain| certain.read(&likely.address, settings)),
+        );
+        let resolved = match twin {
+            Some(twin) => Resolved::of_copy(twin, Some(own)),
+            None => Resolved::of_copy(own, None),
+        };
+        let name = likely.module.pools[likely.block].name.clone();
+        (Placed { address: likely.address.clone(), name, calls: likely.calls }, (likely.address, resolved))
+    };
+    pools.into_iter().map(one).unzip()
+}
