@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import estate
 import harness
 from harness import Server
 
@@ -58,16 +59,32 @@ def rendering(binary: Path, folder: Path) -> Iterator[Row]:
     yield "Its peak memory", f"{ours:.0f} MiB", f"CDKTF: {theirs:.0f} MiB", f"{ours / theirs:.2f} of it"
 
 
+def tofu_validate_milliseconds(folder: Path) -> float:
+    tools = os.environ["POOLSMITH_TEST_TERRAFORM"]
+    tofu, environment = [f"{tools}/bin/tofu", f"-chdir={folder}"], {"HOME": str(folder), "CHECKPOINT_DISABLE": "1"}
+    harness.run([*tofu, "init", f"-plugin-dir={tools}/plugins"], environment)
+    return harness.median_milliseconds([partial(harness.run, [*tofu, "validate"], environment)], 3)[0]
+
+
 def validating(binary: Path, folder: Path) -> Iterator[Row]:
     with harness.poolsmith(binary, f"sqlite://{folder}/validating.db") as admin:
         reader = admin.reader()
         [ours] = harness.median_milliseconds([partial(reader.send, "POST", "/v1/validate", pool(0))], 2000)
         (folder / "main.tf.json").write_bytes(reader.send("POST", "/v1/render", pool(0)))
-    tools = os.environ["POOLSMITH_TEST_TERRAFORM"]
-    tofu, environment = [f"{tools}/bin/tofu", f"-chdir={folder}"], {"HOME": str(folder), "CHECKPOINT_DISABLE": "1"}
-    harness.run([*tofu, "init", f"-plugin-dir={tools}/plugins"], environment)
-    [theirs] = harness.median_milliseconds([partial(harness.run, [*tofu, "validate"], environment)], 3)
+    theirs = tofu_validate_milliseconds(folder)
     yield "`/v1/validate`", f"{ours:.2f} ms", f"tofu: {theirs:,.0f} ms", f"{theirs / ours:,.0f} times faster"
+
+
+def reviewing(binary: Path, folder: Path) -> Iterator[Row]:
+    folders = [estate.write_folder(folder / str(copies), copies) for copies in (10, 500, 5000)]
+    commands = [partial(harness.run, [str(binary), "validate", str(one)]) for one in folders]
+    (ours, few, many), theirs = harness.median_milliseconds(commands, 7), tofu_validate_milliseconds(folders[0])
+    yield "`validate` of a folder", f"{ours:.0f} ms", f"tofu: {theirs:,.0f} ms", f"{theirs / ours:,.0f} times faster"
+    yield "The same with 5,000 copies", f"{many:,.0f} ms", f"500 copies: {few:,.0f} ms", f"{many / few:.1f} times that"
+    pools, review = estate.write_plan(folder / "plan.json", 50_000_000), [str(binary), "review", f"{folder}/plan.json"]
+    [ours] = harness.median_milliseconds([partial(harness.run, review)], 5)
+    yield f"`review` of a 50 MB plan with {pools:,} pools", f"{ours:,.0f} ms", "", ""
+    yield "Its peak memory", f"{harness.peak_mib(review):.0f} MiB", "", ""
 
 
 def scaling(binary: Path, folder: Path) -> Iterator[Row]:
@@ -102,7 +119,7 @@ def scaling(binary: Path, folder: Path) -> Iterator[Row]:
         yield "Server's peak memory, storing and reading those", f"{large.peak_mib():.0f} MiB", "", ""
 
 
-PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, scaling]
+PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, scaling]
 
 
 def main(binary: str, *chosen: str) -> None:

@@ -9,6 +9,7 @@ export type UsedSchema =
   | MachineType
   | NewToken
   | Problem
+  | Review
   | RevisionEntry
   | RuleDetail
   | StoredPool
@@ -98,6 +99,12 @@ export type Action = "none" | "create" | "update" | "replace" | "destroy" | "for
 export type PoolImpact = Impact & {
   name: string;
 };
+export type ReviewedPool = Impact & {
+  address: string;
+  deposed?: string | null;
+  kind: string;
+  reason?: string | null;
+};
 export type PoolAction = "create" | "update" | "delete" | "release";
 export type StoredPool = Pool & {
   created_at: string;
@@ -110,6 +117,7 @@ export type StoredPool = Pool & {
   summary: Summary;
   updated_at: string;
   updated_by: string;
+  values?: ExpressionValue[];
 };
 export type StoredStack = Settings & {
   applied_revision?: number | null;
@@ -183,6 +191,7 @@ export interface Imported {
   };
 }
 export interface Finding {
+  address?: string | null;
   fix?: Operation[];
   message: string;
   pointer: Pointer;
@@ -268,6 +277,7 @@ export interface Problem {
 export interface Impact {
   action: Action;
   changes: Change[];
+  creates_first: boolean;
   destructive: boolean;
   findings: Finding[];
   nodes_cycled: boolean;
@@ -279,6 +289,31 @@ export interface Change {
   pointer: Pointer;
   to: any;
   unsure: boolean;
+}
+export interface Review {
+  destructive: boolean;
+  drift: Drift[];
+  findings: Finding[];
+  findings_truncated: boolean;
+  pools: ReviewedPool[];
+  unchecked: Unchecked[];
+  valid: boolean;
+}
+export interface Drift {
+  address: string;
+  changes: DriftedValue[];
+  deleted: boolean;
+  undone: boolean;
+}
+export interface DriftedValue {
+  from: any;
+  pointer: Pointer;
+  to: any;
+  undone: boolean;
+}
+export interface Unchecked {
+  address: string;
+  reason: string;
 }
 export interface RevisionEntry {
   action: PoolAction;
@@ -298,6 +333,7 @@ export interface RuleDetail {
 }
 export interface Summary {
   architecture: Architecture | null;
+  assumed: boolean;
   cloud: Cloud;
   cluster: string | null;
   machine_types: string[] | null;
@@ -308,10 +344,18 @@ export interface Summary {
   min_nodes: number | null;
   spot: boolean | null;
 }
+export interface ExpressionValue {
+  assumed: boolean;
+  pointer: Pointer;
+  values: any[];
+}
 export interface Settings {
   description?: string;
   guardrails?: Guardrails;
   layout?: Layout;
+  locals?: {
+    [k: string]: any;
+  };
   outputs?: boolean | null;
   protected?: boolean | null;
   providers?: {

@@ -14,6 +14,7 @@ const USED = [
   "MachineType",
   "NewToken",
   "Problem",
+  "Review",
   "RevisionEntry",
   "RuleDetail",
   "StoredPool",

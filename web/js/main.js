@@ -14,6 +14,7 @@ import { HomeView } from "./views/home.js";
 import { ImportView } from "./views/import.js";
 import { KindsView } from "./views/kinds.js";
 import { NewPoolView, PoolView } from "./views/pool.js";
+import { ReviewView } from "./views/review.js";
 import { RulesView, RuleView } from "./views/rules.js";
 import { SettingsView } from "./views/settings.js";
 import { SignInForm, SignInView } from "./views/sign-in.js";
@@ -26,6 +27,7 @@ const ROUTES = [
   ["/new", KindsView],
   ["/new/:kind", NewPoolView],
   ["/import", ImportView, "editor"],
+  ["/review", ReviewView],
   ["/stacks/:stack", StackView],
   ["/stacks/:stack/settings", SettingsView, "admin"],
   ["/stacks/:stack/pools/:name", PoolView],
@@ -52,6 +54,7 @@ function View({ hash }) {
 /** @param {{caller: Caller, hash: string}} props */
 function TopBar({ caller, hash }) {
   const sections = [
+    ["Review", "#/review"],
     ["Activity", "#/activity"],
     ["Rules", "#/rules"],
     ...(may("admin") ? [["Tokens", "#/tokens"]] : []),

@@ -23,12 +23,15 @@ declare global {
   interface Verdict {
     findings: Finding[];
     impacts: PoolImpact[];
+    values?: ExpressionValue[];
     truncated?: boolean;
   }
 
   type AuditEvent = api.Event;
   type Caller = api.Caller;
+  type Drift = api.Drift;
   type Effect = api.Effect;
+  type ExpressionValue = api.ExpressionValue;
   type Field = api.Field;
   type FieldLists = api.Fields;
   type Impact = api.Impact;
@@ -42,6 +45,8 @@ declare global {
   type PoolImpact = api.PoolImpact;
   type ProblemCode = api.ProblemCode;
   type Resource = keyof api.Uncounted;
+  type Review = api.Review;
+  type ReviewedPool = api.ReviewedPool;
   type Revision = api.RevisionEntry;
   type Role = api.Role;
   type Rule = api.RuleDetail;

@@ -74,7 +74,8 @@ impl Worlds<'_> {
             report.findings().iter().map(|one| (one.rule.clone(), one.pointer.clone())).collect();
         let count = resolved.best().all.len();
         let is_new = |(finding, _): &(Finding, _)| !written.contains(&(finding.rule.clone(), finding.pointer.clone()));
-        report.extend(found.into_values().filter(is_new).map(|(finding, keys)| name_copies(finding, keys, count)));
+        report
+            .extend(found.into_values().filter(is_new).map(|(finding, keys)| name_copies(finding, pool, keys, count)));
     }
 
     /// For each place that rests on defaults: their variables, and the findings that remain without it.
@@ -165,12 +166,13 @@ fn say_what_is_assumed(finding: &mut Finding, assumptions: &[(Vec<&str>, Vec<Fin
 }
 
 /// For a finding that only some of a pool's `count` copies have. Its fix would change them all.
-fn name_copies(mut finding: Finding, mut keys: Vec<String>, count: usize) -> Finding {
+fn name_copies(mut finding: Finding, pool: &Pool, mut keys: Vec<String>, count: usize) -> Finding {
     keys.dedup();
     if keys.len() < count && !keys[0].is_empty() {
         let noun = if keys.len() == 1 { "copy" } else { "copies" };
         finding.message += &format!(" This is in the {noun} {}.", some_of(&keys, MOST_NAMED));
         finding.fix.clear();
+        finding.address = (keys.len() == 1).then(|| format!("{}{}", pool.address(), keys[0]));
     }
     finding
 }

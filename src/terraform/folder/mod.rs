@@ -78,7 +78,7 @@ pub fn lint(
             notes.add(
                 &NO_POOLS,
                 &Location::default(),
-                "No node pool was found, here or in the modules that are called.",
+                "With these values no node pool is made, here or in the modules that are called.",
             );
         }
         (linted.findings_truncated, linted.findings) = (notes.is_truncated, notes.into_findings(&files));

@@ -146,7 +146,9 @@ pub fn reason(record: &Record, impact: &Impact) -> Option<String> {
         (Action::Destroy, "delete_because_no_resource_config") => {
             "Its resource block is gone. If it was renamed, add a moved block."
         }
-        (Action::Destroy, "delete_because_no_module") => "Its module is gone. If it was renamed, add a moved block.",
+        (Action::Destroy, "delete_because_no_module") => {
+            "Its module, or that copy of it, is gone. If it was renamed, add a moved block."
+        }
         (Action::Destroy, "delete_because_each_key") => "Its key is no longer in for_each.",
         (Action::Destroy, "delete_because_count_index") => "Its index is past count.",
         (Action::Destroy, "delete_because_wrong_repetition") => {

@@ -71,6 +71,11 @@ export async function tour(tab, look) {
   await tab.region("Save to").waitFor();
   await stop("import");
 
+  await tab.visit("review");
+  await page.locator("input[type=file]").setInputFiles(join(ROOT, "tests/fixtures/review/plan.json"));
+  await tab.region("Changed outside Terraform").waitFor();
+  await stop("review");
+
   await tab.visit(WEB);
   await stopInDialog("delete", "Delete");
   await stopInDialog("convert", "Copy to another cloud");

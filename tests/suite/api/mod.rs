@@ -5,6 +5,7 @@ mod errors;
 mod guard;
 mod history;
 mod lists;
+mod locals;
 mod one_check;
 mod pools;
 mod real;

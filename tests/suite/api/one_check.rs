@@ -69,7 +69,8 @@ fn a_write_its_dry_run_a_read_and_the_command_line_agree() {
 
     // The pool itself has not changed, but its stack has.
     server.delete("/v1/stacks/prod/pools/api").expect(200);
-    assert_eq!(essentials(&server.get("/v1/stacks/prod/pools/web").expect(200)["findings"]), written[..5]);
+    let rest: Vec<_> = written.into_iter().filter(|finding| finding[0] != "name-taken").collect();
+    assert_eq!(essentials(&server.get("/v1/stacks/prod/pools/web").expect(200)["findings"]), rest);
 }
 
 #[test]

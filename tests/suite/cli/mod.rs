@@ -6,6 +6,8 @@ mod network;
 mod offline;
 mod real;
 mod remote;
+mod review;
+mod terraform;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,5 +1,6 @@
 //! The files under `tests/cases`.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use serde::Deserialize;
@@ -53,4 +54,22 @@ pub fn of_later_providers(kind: &str) -> Vec<ValidationCase> {
 
 pub fn impact(kind: &str) -> Vec<ImpactCase> {
     read("impact", kind)
+}
+
+/// Files to run `poolsmith validate` on.
+#[derive(Deserialize)]
+pub struct FolderCase {
+    pub id: String,
+    pub expect: String,
+    pub files: BTreeMap<String, String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+    /// The rule that must fire, at this address and in this file if they are given.
+    pub family: Option<String>,
+    pub address: Option<String>,
+    pub file: Option<String>,
+}
+
+pub fn folders() -> Vec<FolderCase> {
+    read("terraform", "values")
 }

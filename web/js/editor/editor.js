@@ -57,7 +57,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
   const noteFaults = () => requestAnimationFrame(() => setFault(form.current?.checkValidity() === false));
   useEffect(() => void noteFaults(), [value]);
 
-  const { findings = [], impacts = [], truncated } = verdict.data ?? {};
+  const { findings = [], impacts = [], values = [], truncated } = verdict.data ?? {};
   /** @type {(finding: Finding) => boolean} */
   const isOwn = (finding) => !finding.pool || finding.pool === pool;
   const own = impacts.find(({ name }) => name === pool);
@@ -68,6 +68,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
   const context = {
     findings: findings.filter(isOwn),
     changes: own?.changes ?? [],
+    values,
     isFresh: verdict.isFresh,
     edit: (pointer, next) => setValue((last) => set(last, pointer, next)),
     patch: (patch) => setValue((last) => applyPatch(last, patch)),

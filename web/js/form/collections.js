@@ -6,7 +6,7 @@ import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { shown } from "../lib/words.js";
 import { Tick } from "../parts/basics.js";
 import { isError } from "../parts/findings.js";
-import { FindingsAt, focusField, idOf, useForm, within } from "./context.js";
+import { FindingsAt, focusField, idOf, useForm, ValueAt, within } from "./context.js";
 import { Control, useFault } from "./controls.js";
 import { BlockBody, DynamicSwitch, fitsBlock } from "./fields.js";
 import { Add, ExpressionSwitch, Name, Presence, Tool, useMark } from "./tools.js";
@@ -37,6 +37,7 @@ function Row({ lead, onRemove, ...place }) {
       <${Control} field=${field} value=${value} attributes=${attributes} onChange=${(/** @type {Json} */ next) => edit(at, next ?? "")} />
       <${ExpressionSwitch} ...${place} blank="" />${remove}
     </div>
+    <${ValueAt} at=${at} />
     <${FindingsAt} at=${at} />
   </div>`;
 }
@@ -142,6 +143,7 @@ export function Collection({ isMap, element, ...place }) {
         onChange=${(/** @type {boolean} */ isOn) => edit(at, isOn ? field.keyword : undefined)}>${field.keyword}<//>`
       }
     </div>
+    <${ValueAt} at=${at} />
     <p class="help">${field.help}${field.default != null && ` Default: ${shown(field.default)}.`}</p>
     <${FindingsAt} at=${at} parts=${keys.map((key) => join(at, key))} />
   </div>`;

@@ -9,6 +9,7 @@ import { Note } from "../parts/findings.js";
  * @typedef {object} Form
  * @property {Finding[]} findings
  * @property {Change[]} changes
+ * @property {ExpressionValue[]} values
  * @property {boolean} isFresh The findings are about the draft as it is now.
  * @property {(pointer: string, value: Json) => void} edit `undefined` unsets.
  * @property {(patch: Operation[]) => void} patch
@@ -50,6 +51,20 @@ export function Repairable({ finding, place }) {
     ${fix && html`<button type="button" class="small fix" disabled=${!isFresh} onClick=${repair}>Fix: ${fix.map(describe).join(", ")}</button>`}
     ${remedies?.(finding)}
   <//>`;
+}
+
+/**
+ * What the expression at a pointer comes to, if the server can tell.
+ * @param {{at: string}} props
+ */
+export function ValueAt({ at }) {
+  const { values, isFresh } = useForm();
+  const found = values.find(({ pointer }) => pointer === at);
+  if (!found) return null;
+  return html`<p class="value ${isFresh ? "" : "outdated"}">
+    ${found.values.length > 1 ? "By copy: " : "Comes to "}<code>${found.values.map(shown).join(" · ")}</code>
+    ${found.assumed && ", if CI leaves the variables at their defaults"}
+  </p>`;
 }
 
 /** @param {{at: string, parts?: string[]}} props */

@@ -7,7 +7,7 @@ import { counted } from "../lib/words.js";
 import { Icon } from "../parts/basics.js";
 import { isError } from "../parts/findings.js";
 import { Collection } from "./collections.js";
-import { FindingsAt, focusField, idOf, useForm, within } from "./context.js";
+import { FindingsAt, focusField, idOf, useForm, ValueAt, within } from "./context.js";
 import { Control } from "./controls.js";
 import { Add, ExpressionSwitch, Name, Presence, Tool, Unset, useMark } from "./tools.js";
 
@@ -181,6 +181,7 @@ function Single(props) {
       <${ExpressionSwitch} ...${props} />
       <${Presence} value=${value} at=${at} empty=${canBeEmpty ? "" : undefined} />
     </div>
+    <${ValueAt} at=${at} />
     <p class="help" id=${idOf(at, "help")}>${field.help}</p>
     <${FindingsAt} at=${at} />
   </div>`;

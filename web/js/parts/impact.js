@@ -27,16 +27,17 @@ export const worstEffect = (changes) =>
 /** @type {(effect: keyof typeof EFFECTS) => string} */
 export const toneOf = (effect) => EFFECTS[effect].tone;
 
-/** @param {{effect: keyof typeof EFFECTS, unsure?: boolean}} props */
-export const EffectBadge = ({ effect, unsure }) =>
-  html`<${Badge} tone=${toneOf(effect)}>${EFFECTS[effect].label}${unsure && ", perhaps"}<//>`;
+/** @param {{effect: keyof typeof EFFECTS, unsure?: boolean, overlaps?: boolean}} props */
+export const EffectBadge = ({ effect, unsure, overlaps }) =>
+  html`<${Badge} tone=${toneOf(effect)}>${EFFECTS[effect].label}${overlaps && ", new one first"}${unsure && ", perhaps"}<//>`;
 
 /** @param {{impact: Impact}} props */
-export function ImpactBadge({ impact: { action, destructive, nodes_cycled, changes } }) {
+export function ImpactBadge({ impact: { action, destructive, nodes_cycled, creates_first, changes } }) {
   const update = destructive ? "rebuild" : nodes_cycled ? "cycle" : "update";
   const effect = action === "update" ? update : action;
   const causes = changes.filter((change) => change.effect === effect);
-  return html`<${EffectBadge} effect=${effect} unsure=${causes.length > 0 && causes.every((change) => change.unsure)} />`;
+  return html`<${EffectBadge} effect=${effect} overlaps=${effect === "replace" && creates_first}
+    unsure=${causes.length > 0 && causes.every((change) => change.unsure)} />`;
 }
 
 /** @param {{changes: Change[]}} props */

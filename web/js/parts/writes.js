@@ -25,7 +25,12 @@ export async function verdictOf(reply) {
     if (isProblem(error, "rules-broken")) return error.body;
     throw error;
   });
-  return { findings: body.findings ?? [], impacts: impactsOf(body), truncated: body.findings_truncated };
+  return {
+    findings: body.findings ?? [],
+    impacts: impactsOf(body),
+    values: body.values,
+    truncated: body.findings_truncated,
+  };
 }
 
 /**

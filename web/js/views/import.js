@@ -11,7 +11,8 @@ import { go, links, remember } from "../lib/router.js";
 import { catalogue, findKind, may } from "../lib/session.js";
 import { TYPING_PAUSE_MS, useAction, useLoad } from "../lib/state.js";
 import { counted } from "../lib/words.js";
-import { Badge, Card, Failure, Heading, Icon, instead, Tick } from "../parts/basics.js";
+import { Badge, Card, Failure, Heading, instead, Tick } from "../parts/basics.js";
+import { DropZone } from "../parts/drop-zone.js";
 import { isError, Notes, Tally } from "../parts/findings.js";
 import { Changes, ImpactBadge } from "../parts/impact.js";
 import { announce } from "../parts/overlays.js";
@@ -20,31 +21,6 @@ import { DRY_RUN, verdictOf, writeWithConfirmation } from "../parts/writes.js";
 
 /** The file last read, so that Back from the form finds its preview again. */
 let lastRead = /** @type {{file: string, imported: Imported} | null} */ (null);
-
-/** @param {{onFile: (file: File) => void, onMany: () => void}} props */
-function DropZone({ onFile, onMany }) {
-  const [isOver, setOver] = useState(false);
-  /** @param {DragEvent} event */
-  const onDrop = (event) => {
-    event.preventDefault();
-    setOver(false);
-    const [file, ...more] = event.dataTransfer?.files ?? [];
-    if (more.length > 0) onMany();
-    else if (file) onFile(file);
-  };
-  /** @param {Typed} event */
-  const onChange = ({ currentTarget: input }) => {
-    if (input.files?.[0]) onFile(input.files[0]);
-    // So that the same file can be chosen again once it is fixed.
-    input.value = "";
-  };
-  return html`<label class="drop-zone ${isOver ? "over" : ""}" onDragOver=${instead(() => setOver(true))} onDragLeave=${() => setOver(false)} onDrop=${onDrop}>
-    <${Icon} name="upload" />
-    <strong>Drop a Terraform file here, or choose one</strong>
-    <span class="help">A .tf or .tf.json file, a state file, or the output of show -json. Nothing is stored until you say so.</span>
-    <input class="unseen" type="file" onChange=${onChange} />
-  </label>`;
-}
 
 /**
  * The stack as it is, and its settings with what the file brings. A setting that the stack has already is kept.
@@ -198,7 +174,9 @@ export function ImportView(props) {
     upload.run(() => Promise.reject("Drop one file at a time. For a module's folder, use poolsmith import."));
   return html`<${Heading} title="Import" trail=${[]} about="Pools keep their Terraform addresses, so that the next plan shows no change." />
     <div class="stacked">
-      <${DropZone} onFile=${onFile} onMany=${onMany} />
+      <${DropZone} title="Drop a Terraform file here, or choose one" onFile=${onFile} onMany=${onMany}>
+        A .tf or .tf.json file, a state file, or the output of show -json. Nothing is stored until you say so.
+      <//>
       ${upload.isBusy && html`<p class="loading" aria-busy="true">Reading…</p>`}
       <${Failure} error=${upload.error} />
       ${result && html`<${Preview} stack=${stack} onStack=${setStack} ...${result} />`}

@@ -111,7 +111,7 @@ function PoolForm({ kind, stored, start, losses, isCopy, ...props }) {
       if (stored && pool.name !== stored.name) return renaming(stored);
       // Without a dry run, guardrail findings come only with the stored pool.
       if (stored && !may("editor") && equal(pool, editable(stored, catalogue.fields.pool)))
-        return { findings: stored.findings, impacts: [] };
+        return { findings: stored.findings, impacts: [], values: stored.values };
       return check(stack, pool, !stored);
     },
     write: async (pool, revision, query) => {
