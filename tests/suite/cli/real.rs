@@ -9,9 +9,10 @@ use crate::support::server::Server;
 
 #[test]
 #[ignore = "needs actionlint"]
-fn actionlint_accepts_the_workflow() {
-    let workflow = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ci/github-actions.yml");
-    let output = Command::new("actionlint").arg(workflow).output().expect("actionlint is not on PATH");
+fn actionlint_accepts_the_workflows() {
+    let workflows = ["github-actions", "review-github-actions"]
+        .map(|name| format!("{}/examples/ci/{name}.yml", env!("CARGO_MANIFEST_DIR")));
+    let output = Command::new("actionlint").args(workflows).output().expect("actionlint is not on PATH");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
