@@ -1,5 +1,6 @@
 """The benchmark's measurements. `bench/run` sets up what they need."""
 
+import itertools
 import json
 import os
 import random
@@ -87,6 +88,22 @@ def reviewing(binary: Path, folder: Path) -> Iterator[Row]:
     yield "Its peak memory", f"{harness.peak_mib(review):.0f} MiB", "", ""
 
 
+def guarding(binary: Path, folder: Path) -> Iterator[Row]:
+    """Each revision changes a label, every tenth replaces the pool, and each is fetched. None is reported."""
+    with harness.poolsmith(binary, f"sqlite://{folder}/guarding.db") as admin:
+
+        def writes(stack: str, fetched: int) -> Callable[[], bytes]:
+            numbers, path = itertools.count(), f"/v1/stacks/{stack}/pools/p0?allow_destroy=p0"
+            admin.send("POST", f"/v1/stacks/{stack}/batch", {"put": [pool(number) for number in range(20)]})
+            for number in range(fetched):
+                admin.send("PATCH", path, {"spec": {"labels": {"n": str(number)}, "disk_size": 20 + number // 10}})
+                admin.send("GET", f"/v1/stacks/{stack}/render")
+            return lambda: admin.send("PATCH", path, {"spec": {"labels": {"m": str(next(numbers))}}})
+
+        many, few = harness.median_milliseconds([writes("many", 1000), writes("few", 10)], 200)
+    yield "A write after 1,000 unreported fetches", f"{many:.2f} ms", f"10: {few:.2f} ms", f"{many / few:.2f} of it"
+
+
 def scaling(binary: Path, folder: Path) -> Iterator[Row]:
     """Each get and render is the first of its pool. Only the findings are cached, from the first get in its stack."""
     chance, batch = random.Random(1), {"put": [pool(number) for number in range(1000)]}
@@ -119,7 +136,7 @@ def scaling(binary: Path, folder: Path) -> Iterator[Row]:
         yield "Server's peak memory, storing and reading those", f"{large.peak_mib():.0f} MiB", "", ""
 
 
-PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, scaling]
+PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, guarding, scaling]
 
 
 def main(binary: str, *chosen: str) -> None:

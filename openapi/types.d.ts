@@ -21,7 +21,7 @@ export type Caller = Grant & {
 export type Role = "reader" | "deployer" | "editor" | "admin";
 export type Effect = "none" | "create" | "update" | "cycle" | "rebuild" | "destroy" | "replace";
 export type Presence = "required" | "optional" | "computed" | "output";
-export type Widget = "multiline" | "base64" | "machine_type";
+export type Widget = "line" | "multiline" | "base64" | "machine_type";
 export type ImportFinding = Finding & {
   file: string;
   line?: number | null;
@@ -82,6 +82,9 @@ export type ProblemCode =
   | "pool-in-use"
   | "stack-has-pools"
   | "release-not-applied"
+  | "deletion-not-applied"
+  | "pool-released"
+  | "unsafe-to-apply"
   | "stack-empty"
   | "stale"
   | "too-large"
@@ -97,6 +100,7 @@ export type WriteImpact = Impact & {
 };
 export type Action = "none" | "create" | "update" | "replace" | "destroy" | "forget";
 export type PoolImpact = Impact & {
+  allowed?: boolean | null;
   name: string;
 };
 export type ReviewedPool = Impact & {
@@ -148,6 +152,7 @@ export interface Grant {
 export interface Event {
   action: string;
   actor: string;
+  allow_destroy: string[];
   at: string;
   id: number;
   message?: string | null;
@@ -182,6 +187,7 @@ export interface Imported {
   findings: ImportFinding[];
   findings_truncated: boolean;
   layout?: Layout | null;
+  outputs: boolean;
   pools: Pool[];
   providers: {
     [k: string]: ProviderSettings;
@@ -202,6 +208,7 @@ export interface Finding {
 export interface Pool {
   autoscaler_owns_size?: boolean;
   description?: string;
+  imported?: boolean;
   kind: string;
   name: string;
   spec: {
@@ -280,6 +287,7 @@ export interface Impact {
   creates_first: boolean;
   destructive: boolean;
   findings: Finding[];
+  may_shrink: boolean;
   nodes_cycled: boolean;
 }
 export interface Change {

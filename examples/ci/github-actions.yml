@@ -38,8 +38,8 @@ jobs:
           echo "$BINARY_SHA256  poolsmith" | sha256sum --check
           sudo install poolsmith /usr/local/bin/
       - run: poolsmith validate --format github pools/
-      - name: Show the impact
-        run: poolsmith impact --fail-on-destructive pools/ >>"$GITHUB_STEP_SUMMARY"
+      - name: Show the impact, and stop what nobody allowed
+        run: poolsmith push --dry-run --format markdown pools/ >>"$GITHUB_STEP_SUMMARY"
         env:
           POOLSMITH_TOKEN: ${{ secrets.POOLSMITH_EDITOR_TOKEN }}
 
@@ -56,6 +56,9 @@ jobs:
       - uses: actions/checkout@v5
       - *install
       - uses: opentofu/setup-opentofu@v1
+        with:
+          # The wrapper would put the plan's JSON, and its secrets, in the step's outputs.
+          tofu_wrapper: false
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: ${{ vars.AWS_ROLE_ARN }}
@@ -72,6 +75,7 @@ jobs:
           poolsmith impact --to "$revision" >>"$GITHUB_STEP_SUMMARY"
           tofu init -input=false
           tofu plan -input=false -out=plan
+          tofu show -json plan | poolsmith review --revision "$revision" --format markdown >>"$GITHUB_STEP_SUMMARY"
           tofu apply -input=false plan
           poolsmith applied "$revision"
         env:

@@ -20,7 +20,7 @@ review:
     POOLSMITH_TOKEN: $POOLSMITH_EDITOR_TOKEN
   script:
     - poolsmith validate pools/
-    - poolsmith impact --fail-on-destructive pools/ >impact.md
+    - poolsmith push --dry-run --format markdown pools/ >impact.md
   artifacts:
     when: always
     expose_as: Impact on node pools
@@ -47,6 +47,7 @@ plan:
     - poolsmith impact --format text --to "$(cat revision)"
     - tofu init -input=false
     - tofu plan -input=false -out=plan
+    - tofu show -json plan | poolsmith review --revision "$(cat revision)"
   artifacts:
     # A plan can hold secrets.
     access: none

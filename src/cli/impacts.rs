@@ -21,7 +21,9 @@ pub fn consequence(impact: &Impact) -> &'static str {
         Action::Replace if !impact.destructive => "left running outside Terraform, beside a new pool",
         _ if impact.creates_first => "deleted once a new pool is up",
         _ if impact.destructive => "deleted, and the pool is created again",
+        _ if impact.nodes_cycled && impact.may_shrink => "drained and rebuilt, and some may be ended",
         _ if impact.nodes_cycled => "drained and rebuilt",
+        _ if impact.may_shrink => "some may be ended",
         _ => "kept",
     }
 }
@@ -39,10 +41,11 @@ pub fn fitted(mut pieces: impl Iterator<Item = String>, bytes: usize, noun: &str
 }
 
 /// `place` is what to call its pointer.
-pub fn describe(change: &Change, place: &str) -> String {
+pub fn describe(change: &Change, place: &str, action: Action) -> String {
     let effect = match change.effect {
         Effect::None => "no effect",
         Effect::Create => "adds copies",
+        Effect::Update | Effect::Cycle if action == Action::Replace => "in the new pool",
         Effect::Update => "in place",
         Effect::Cycle => "cycles the nodes",
         Effect::Rebuild => "rebuilds the pool",

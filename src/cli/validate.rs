@@ -14,7 +14,7 @@ use super::terraform::{Disk, Variables, Waivers, guardrails, modules_beneath};
 use crate::CATALOG;
 use crate::base::{Source, Unreadable, counted};
 use crate::engine::Naming;
-use crate::terraform::{Linted, NothingRead, folder, is_snapshot, is_terraform, review};
+use crate::terraform::{Linted, NothingRead, Unchecked, folder, is_snapshot, is_terraform, review};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -146,7 +146,14 @@ impl Tally {
                 self.findings.add_placed(&linted.files, linted.findings, linted.findings_truncated);
                 self.findings.add_unchecked(linted.unchecked, module);
             }
-            Err(nothing) => self.findings.add_unreadable(&nothing.file, &nothing.cause),
+            Err(nothing) => {
+                let reason = format!("{} cannot be read.", nothing.file);
+                self.findings.add_unchecked(
+                    Vec::from_iter(module.map(|_| Unchecked { address: String::new(), reason })),
+                    module,
+                );
+                self.findings.add_unreadable(&nothing.file, &nothing.cause);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod capacity;
 pub mod check;
+mod claims;
 pub mod convert;
 pub mod impact;
 pub mod read;
@@ -11,6 +12,7 @@ pub mod write;
 
 pub use self::capacity::{Ceiling, Listing, Summary, Uncounted, View, read_running, views};
 pub use self::check::{StackContext, StackReport, TOO_DEEP, check_alone, exceeds_limits};
+pub use self::claims::{Claim, Rival};
 pub use self::convert::Conversion;
 pub use self::impact::{Action, Impact, Running, compare_documents, compare_stacks, live_spec};
 pub use self::read::{
@@ -19,12 +21,12 @@ pub use self::read::{
 };
 pub use self::values::{ExpressionValue, Resolved, StackValues};
 pub use self::write::{
-    AllowDestroy, Applied, ChangeSet, Checked, Conflict, History, NewVersion, Origin, Outcome, PastImport, PoolAction,
-    PoolChange, Precondition, Refusal, Revision, Revisions, Snapshot, StackChange, pending_impact,
+    AllowDestroy, Applied, ChangeSet, Checked, Conflict, History, Mark, NewVersion, Origin, Outcome, PastImport,
+    Pending, PoolAction, PoolChange, Precondition, Refusal, Revision, Revisions, Snapshot, StackChange, State, States,
 };
 use crate::model::Rule;
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    let others = [impact::RULES, write::RULES, crate::model::convert::RULES];
+    let others = [impact::RULES, write::RULES, &[&claims::CLAIMED_TWICE], crate::model::convert::RULES];
     read::RULES.iter().chain(check::RULES).copied().chain(others).flatten().copied()
 }

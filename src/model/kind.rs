@@ -76,6 +76,8 @@ pub struct Inline {
     /// The cluster's type.
     pub resource: String,
     pub block: String,
+    /// With the first of these arguments, and without the second, the cluster also makes a pool out of its own.
+    pub implicit: Option<[String; 2]>,
     /// The block is given once, so its address has no index.
     #[serde(default)]
     pub is_single: bool,
@@ -109,6 +111,8 @@ pub struct Identity {
     pub prefix: Option<String>,
     /// The arguments that together identify the cluster.
     pub cluster: Vec<String>,
+    /// An argument that holds an ARN in the cluster's account.
+    pub account: Option<String>,
     /// They identify it whatever the provider's account or region.
     #[serde(default)]
     pub global: bool,
@@ -128,6 +132,11 @@ pub struct ImportId {
 }
 
 impl Kind {
+    /// The dotted path of the node count that an autoscaler changes.
+    pub fn live_size_path(&self) -> Option<String> {
+        Some(self.schema().live_size.as_ref()?.replace("[0]", ""))
+    }
+
     pub const fn new(name: &'static str, provider: &'static Provider, hooks: Hooks, files: [&'static str; 3]) -> Self {
         let [shape, schema, example] = files;
         Self { name, provider, hooks, files: Files { shape, schema, example }, schema: OnceLock::new() }

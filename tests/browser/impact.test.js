@@ -138,3 +138,33 @@ scenario("deleting a data source threatens no nodes", async (tab) => {
   await tab.button("Delete pool").click();
   await tab.sees("Deleted web.");
 });
+
+scenario("looking at a file is free, downloading it is not, and the stack can be rolled back", async (tab) => {
+  const path = await server.seed("halfway", { spec: { disk_size: 40 } });
+  await server.markApplied("halfway");
+  const resize = (query, disk_size) => server.call("PATCH", `${path}?${query}`, { spec: { disk_size } });
+  await resize("allow_destroy=true", 80);
+  await tab.visit(path);
+  await tab.visit("stacks/halfway");
+  await tab.button("Roll back to revision 1").click();
+  await tab.button("Roll back", tab.dialog).click();
+  await tab.sees("Rolled halfway back to revision 1.");
+
+  await resize("allow_destroy=true", 80);
+  await tab.visit(path);
+  await tab.visit("stacks/halfway");
+  await tab.download();
+  await tab.button("Roll back to revision 1").click();
+  await tab.sees("Revision 4 was fetched, and may be running.", tab.dialog);
+});
+
+scenario("a replacement that nobody allowed can be allowed on the stack's page", async (tab) => {
+  const path = await server.seed("late", { spec: { disk_size: 40 } });
+  await server.call("PATCH", path, { spec: { disk_size: 80 } });
+  await server.get("stacks/late/render?revision=1");
+  await tab.visit("stacks/late");
+  await tab.button("Allow it").click();
+  await tab.button("Allow", tab.dialog).click();
+  await tab.button("Allow it").waitFor({ state: "detached" });
+  assert.equal((await server.get("stacks/late/impact")).pools[0].allowed, true);
+});

@@ -95,3 +95,16 @@ fn a_reader_can_have_a_plan_reviewed() {
         assert!(!post("", broken).expect(400).to_string().contains("hunter2"));
     }
 }
+
+#[test]
+fn drift_hides_what_only_the_planned_change_marks_as_sensitive() {
+    let mut plan: Value = serde_json::from_str(PLAN).unwrap();
+    plan["resource_drift"][0]["change"]["after"]["labels"]["by-hand"] = "hunter2".into();
+    let address = plan["resource_drift"][0]["address"].clone();
+    let planned =
+        plan["resource_changes"].as_array_mut().unwrap().iter_mut().find(|one| one["address"] == address).unwrap();
+    planned["change"]["after_sensitive"]["labels"] = json!({"by-hand": true});
+    let options = Options { waive: &[], guardrails: &Default::default(), is_command: false, catalog: &CATALOG };
+    let drift = json!(review(&Source::new("plan.json", plan.to_string()), &options).unwrap().drift).to_string();
+    assert!(drift.contains("by-hand") && !drift.contains("hunter2"), "{drift}");
+}

@@ -61,7 +61,7 @@ fn packed(value: Value) -> PackedDocument {
 fn too_many_pools(given: &Value) -> Vec<Finding> {
     let put = given["pools"].as_array().unwrap().iter().map(|pool| PoolChange::Put(None, packed(pool.clone())));
     let (changes, stored) = (ChangeSet { pools: put.collect(), ..ChangeSet::default() }, Snapshot::default());
-    let history = History::new(&stored, false, None, &CATALOG);
+    let history = History::new(&stored, false, &CATALOG);
     let refusal = write::plan(&history, &changes, changes.read(&history).unwrap(), "").unwrap_err();
     let Refusal::Invalid(outcome) = refusal else { panic!("{refusal:?}") };
     outcome.findings
@@ -79,6 +79,29 @@ fn on_history(rule: &Rule, steps: &Value) -> Vec<Finding> {
                 continue;
             }
             Some((action, settings)) if action == "settings" => server.put("/v1/stacks/prod", settings),
+            Some((action, patch)) if action == "elsewhere" => {
+                server.put("/v1/stacks/other/pools/general", &pool(rule, patch))
+            }
+            Some((action, actions)) if action == "plan" => {
+                let change = json!({"actions": actions, "before": pool(rule, &json!({}))["spec"], "after": null});
+                let resource = json!({"address": "aws_eks_node_group.general", "mode": "managed", "type": pools::EKS, "name": "general", "change": change});
+                let plan = server.database.folder.path().join("plan.json");
+                std::fs::write(&plan, json!({"format_version": "1.2", "resource_changes": [resource]}).to_string())
+                    .unwrap();
+                let arguments = [
+                    "review",
+                    "plan.json",
+                    "--format=json",
+                    "--stack=prod",
+                    "--url",
+                    &server.url,
+                    "--token",
+                    &server.token,
+                ];
+                last = serde_json::from_slice(&server.database.command().args(arguments).output().unwrap().stdout)
+                    .unwrap();
+                continue;
+            }
             Some((action, patch)) if action == "put" => batch(json!({"put": [pool(rule, patch)]})),
             Some((action, name)) => batch(json!({action: [name]})),
         };

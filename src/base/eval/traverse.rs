@@ -95,7 +95,7 @@ impl Evaluator<'_> {
             Data::Null(_) => ([].as_slice(), None),
             _ => (std::slice::from_ref(value), None),
         };
-        self.spend(items.len() * size_of::<Value>())?;
+        self.spend(size_of_val(items))?;
         let results = items.iter().map(|item| self.follow(item.clone().from_origin(value.origin), each));
         let results = results.collect::<Outcome<Vec<_>>>()?;
         match collection {

@@ -23,7 +23,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const LARGEST_REPLY: u64 = 1 << 30;
 pub const NOT_POOLSMITH: &str = "the reply is not Poolsmith's. Check POOLSMITH_URL, and any proxy on the way";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Server")]
 pub struct Connection {
     /// Where Poolsmith is, such as https://poolsmith.example.com
@@ -69,6 +69,7 @@ impl Problem {
         let detail = match Code::deserialize(&self.code) {
             Ok(Code::DestroyNotAllowed) => destroy_advice(&self.allow_destroy, "--allow-destroy"),
             Ok(Code::StackEmpty) => empty_advice("--allow-empty"),
+            Ok(Code::PoolReleased) => format!("{} Remove it from the input, or add --cancel-release.", self.detail),
             _ => self.detail.clone(),
         };
         format!("{detail} (HTTP {})", self.status)

@@ -8,7 +8,9 @@ use super::Target;
 use super::client::Request;
 use super::push::Batch;
 use super::summary::{Format, Impacts};
+use super::write::WriteOptions;
 use crate::cli::{REFUSED, output};
+use crate::server::http::consent_advice;
 
 #[derive(Args)]
 #[command(override_usage = "poolsmith impact [OPTIONS] [STACK] [FILE]...")]
@@ -19,10 +21,10 @@ pub struct ShowImpact {
     /// Pools to judge as if they were pushed; - reads standard input. Nothing is stored
     #[arg(value_name = "FILE")]
     arguments: Vec<PathBuf>,
-    /// Exit with 1 if a running pool would be replaced, rebuilt or destroyed
+    /// Exit with 1 if a running pool would be replaced, rebuilt or destroyed, even with consent
     #[arg(long)]
     fail_on_destructive: bool,
-    /// Without files, the revision that runs [default: the applied one]
+    /// Without files, the revision that runs [default: any that may]
     #[arg(long, value_name = "N")]
     from: Option<u64>,
     /// Without files, the revision to be applied [default: the newest]
@@ -50,7 +52,10 @@ impl ShowImpact {
         } else {
             ensure!(self.from.or(self.to).is_none(), "--from and --to compare stored revisions, so they take no files");
             // The question is what would happen, not whether the stack's protection would allow it.
-            let batch = Batch { dry_run: true, allow_destroy: Some("true".into()), ..Batch::default() };
+            let batch = Batch {
+                options: WriteOptions { dry_run: true, allow_destroy: Some("true".into()), message: None },
+                cancel_release: true,
+            };
             match batch.send(&client, &self.arguments, self.format)? {
                 Ok(impacts) => impacts,
                 Err(code) => return Ok(code),
@@ -58,6 +63,13 @@ impl ShowImpact {
         };
         if impacts.has_errors() {
             output::print_note("error: This revision is not fit to apply. See its findings.");
+            return Ok(REFUSED.into());
+        }
+        if let unallowed @ [_, ..] = &impacts.unallowed()[..] {
+            output::print_note(&format!(
+                "error: This revision is not fit to apply. {}",
+                consent_advice(unallowed, &format!("run `poolsmith allow {} NAME`", client.stack))
+            ));
             return Ok(REFUSED.into());
         }
         if self.fail_on_destructive && impacts.is_destructive() {

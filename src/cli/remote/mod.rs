@@ -1,11 +1,15 @@
 //! The commands that talk to a server.
 
+mod allow;
 mod applied;
 mod client;
+mod gate;
 mod impact;
 mod pull;
 mod push;
+mod rollback;
 mod summary;
+mod write;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,6 +18,7 @@ use anyhow::{Context, bail, ensure};
 use clap::{Args, Subcommand};
 
 use self::client::{Client, Connection, Problem};
+pub use self::gate::Gate;
 use super::{REFUSED, output};
 use crate::model::stack::{NAME_FORM, is_valid_name};
 
@@ -25,6 +30,10 @@ pub enum Command {
     Pull(pull::Pull),
     /// Say what the next apply, or pushing some files, would do to running nodes
     Impact(impact::ShowImpact),
+    /// Allow the next apply to destroy pools, where no write has
+    Allow(allow::Allow),
+    /// Store a stack anew as it stood at an earlier revision
+    Rollback(rollback::Rollback),
     /// Report that a revision has been applied
     Applied(applied::Applied),
 }
@@ -35,6 +44,8 @@ impl Command {
             Self::Push(command) => command.run(),
             Self::Pull(command) => command.run(),
             Self::Impact(command) => command.run(),
+            Self::Allow(command) => command.run(),
+            Self::Rollback(command) => command.run(),
             Self::Applied(command) => command.run(),
         };
         result.or_else(|error| {

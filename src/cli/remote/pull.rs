@@ -25,6 +25,9 @@ pub struct Pull {
     /// Download a stack that has no pool. Applying that file destroys every pool in the state
     #[arg(long)]
     allow_empty: bool,
+    /// Only to look at the file. It must not be applied, as Poolsmith will not count it as running
+    #[arg(long)]
+    preview: bool,
     #[command(flatten)]
     form: Form,
     #[command(flatten)]
@@ -40,6 +43,7 @@ impl Pull {
             .query("layout", options.layout.and_then(name_of))
             .query("outputs", options.outputs)
             .query("revision", self.revision)
+            .query("preview", self.preview.then_some(true))
             .query("allow_empty", self.allow_empty.then_some(true));
         let reply = client.send(&request)?;
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::client::{Client, Problem, Request};
 use super::summary::{Format, Impacts};
+use super::write::WriteOptions;
 use super::{Target, stack_of_environment};
 use crate::base::all_of;
 use crate::cli::files::FileType;
@@ -14,6 +15,9 @@ use crate::cli::findings::Findings;
 use crate::cli::pools::Pools;
 use crate::cli::{REFUSED, output};
 use crate::engine::Naming;
+
+/// Without these, a pool could be planned in another region or with other values.
+const SETTINGS_THAT_PLACE_POOLS: [&str; 4] = ["providers", "variables", "locals", "layout"];
 
 #[derive(Args)]
 #[command(override_usage = "poolsmith push [OPTIONS] [STACK] [FILE]...")]
@@ -41,7 +45,7 @@ impl Push {
         let client = self.target.open_among(&mut self.arguments)?;
         let stack = &client.stack;
         ensure!(
-            self.batch.allow_destroy.as_deref() != Some("true") || usual.is_none_or(|usual| usual == *stack),
+            self.batch.options.allow_destroy.as_deref() != Some("true") || usual.is_none_or(|usual| usual == *stack),
             "{stack} could be the stack or a pool. Write --stack {stack} for the one, or --allow-destroy={stack} for the other."
         );
         Ok(self.batch.send(&client, &self.arguments, self.format)?.err().unwrap_or(ExitCode::SUCCESS))
@@ -50,15 +54,11 @@ impl Push {
 
 #[derive(Args, Default)]
 pub struct Batch {
-    /// Check everything and show the impact, but store nothing
+    #[command(flatten)]
+    pub options: WriteOptions,
+    /// Store a pool again although it has been released
     #[arg(long)]
-    pub dry_run: bool,
-    /// Why; kept with the revision
-    #[arg(short, long, value_name = "TEXT")]
-    pub message: Option<String>,
-    /// In a protected stack, let these pools be replaced or destroyed; any pool if none is named
-    #[arg(long, value_name = "POOL,...", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub allow_destroy: Option<String>,
+    pub cancel_release: bool,
 }
 
 impl Batch {
@@ -74,37 +74,11 @@ impl Batch {
         if let Some(code) = self.prepare(client, &mut pools)? {
             return Ok(Err(code));
         }
-        let request = Request::post("/batch", &json!({"put": put}))
-            .query("dry_run", self.dry_run.then_some(true))
-            .query("message", self.message.as_ref())
-            .query("allow_destroy", self.allow_destroy.as_ref())
-            .repeatable(self.dry_run);
-
+        let request = Request::post("/batch", &json!({"put": put, "keep_released": !self.cancel_release}));
         let show = |findings, is_truncated| {
             Findings { list: pools.locate_named(findings), is_truncated, ..Findings::default() }.print_aside()
         };
-        match client.json::<Impacts>(&request) {
-            Ok(impacts) => {
-                show(impacts.findings.clone(), impacts.findings_truncated);
-                let revision = impacts.revision.unwrap_or_default();
-                let outcome = if self.dry_run {
-                    "A dry run: nothing is stored.".into()
-                } else {
-                    format!("The stack {} is at revision {revision}.", client.stack)
-                };
-                impacts.print(format, &client.stack, &outcome)?;
-                Ok(Ok(impacts))
-            }
-            Err(error) => {
-                if let Some(problem) = error.downcast_ref::<Problem>().filter(|problem| problem.is_refusal()) {
-                    show(problem.findings.clone(), problem.findings_truncated);
-                    if let Some(impacts) = &problem.impact {
-                        impacts.print(format, &client.stack, "Refused: nothing is stored.")?;
-                    }
-                }
-                Err(error)
-            }
-        }
+        self.options.send(client, request, format, show).map(Ok)
     }
 
     /// Does what must come before the batch, and gives an exit code if it must not be sent.
@@ -132,20 +106,38 @@ impl Batch {
             }
         }
         let Some(settings) = settings else { return Ok(None) };
-        let reason = match stored {
-            Some(stored) if includes(&stored, &settings) => return Ok(None),
+        let lacks = |name: &&String| !includes(&stored.as_ref().unwrap_or(&Value::Null)[name], &settings[name]);
+        let missing: Vec<&String> =
+            settings.as_object().into_iter().flat_map(|settings| settings.keys()).filter(lacks).collect();
+        let reason = match &stored {
+            Some(_) if missing.is_empty() => return Ok(None),
             Some(_) => "push does not change those of a stack that exists",
-            None if self.dry_run => "a dry run is judged without them",
+            None if self.options.dry_run => {
+                output::print_note(
+                    "warning: The settings in the input are not stored: a dry run is judged without them.",
+                );
+                return Ok(None);
+            }
             None => {
-                match unless(403, client.send(&Request::create(&settings).query("message", self.message.as_ref())))? {
+                match unless(
+                    403,
+                    client.send(&Request::create(&settings).query("message", self.options.message.as_ref())),
+                )? {
                     Some(_) => return Ok(None),
                     None => "that takes an admin token",
                 }
             }
         };
-        let names = all_of(settings.as_object().into_iter().flat_map(|settings| settings.keys()));
-        output::print_note(&format!("warning: The settings in the input ({names}) are not stored: {reason}."));
-        Ok(None)
+        let (names, stack) = (all_of(&missing), &client.stack);
+        if !missing.iter().any(|name| SETTINGS_THAT_PLACE_POOLS.contains(&name.as_str())) {
+            output::print_note(&format!("warning: The settings in the input ({names}) are not stored: {reason}."));
+            return Ok(None);
+        }
+        output::print_note(&format!(
+            "error: The pools may depend on the settings in the input ({names}), which cannot be stored: {reason}. Nothing is \
+             stored. Have an admin add them to the stack {stack}, or remove them from the input."
+        ));
+        Ok(Some(REFUSED.into()))
     }
 }
 
@@ -158,5 +150,7 @@ fn unless<T>(status: u16, result: anyhow::Result<T>) -> anyhow::Result<Option<T>
 }
 
 fn includes(whole: &Value, part: &Value) -> bool {
-    part.as_object().map_or(whole == part, |entries| entries.iter().all(|(key, value)| includes(&whole[key], value)))
+    part.as_object().map_or(whole == part || part.is_null(), |entries| {
+        entries.iter().all(|(key, value)| includes(&whole[key], value))
+    })
 }

@@ -31,7 +31,7 @@ pub struct Impacts {
     pub from: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<i64>,
-    pools: Vec<PoolImpact>,
+    pub pools: Vec<PoolImpact>,
     #[serde(default)]
     pub findings: Vec<Finding>,
     #[serde(default)]
@@ -39,15 +39,22 @@ pub struct Impacts {
 }
 
 #[derive(Debug, Deserialize, Serialize)]
-struct PoolImpact {
-    name: String,
+pub struct PoolImpact {
+    pub name: String,
     #[serde(flatten)]
-    impact: Impact,
+    pub impact: Impact,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allowed: Option<bool>,
 }
 
 impl Impacts {
     pub fn is_destructive(&self) -> bool {
         self.pools.iter().any(|pool| pool.impact.destructive)
+    }
+
+    /// The pools that the apply would destroy with nobody's consent.
+    pub fn unallowed(&self) -> Vec<String> {
+        self.pools.iter().filter(|pool| pool.allowed == Some(false)).map(PoolImpact::name).collect()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -87,12 +94,7 @@ fn markdown(pools: &[&PoolImpact]) -> String {
     let rows = fitted(
         pools.iter().map(|pool| {
             let emphasis = if pool.impact.destructive { "**" } else { "" };
-            format!(
-                "| `{}` | {emphasis}{}{emphasis} | {} |\n",
-                pool.name(),
-                action(&pool.impact),
-                consequence(&pool.impact)
-            )
+            format!("| `{}` | {emphasis}{}{emphasis} | {} |\n", pool.name(), pool.action(), consequence(&pool.impact))
         }),
         LONGEST_SECTION,
         "more pool",
@@ -106,11 +108,18 @@ impl PoolImpact {
         self.name.replace(|character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character), "?")
     }
 
+    fn action(&self) -> String {
+        action(&self.impact)
+            + self.allowed.map_or("", |is_allowed| if is_allowed { ", allowed" } else { ", NOT ALLOWED" })
+    }
+
     fn details(&self) -> String {
-        let head = format!("{}: {} (nodes: {})", self.name(), action(&self.impact), consequence(&self.impact));
+        let head = format!("{}: {} (nodes: {})", self.name(), self.action(), consequence(&self.impact));
         let findings = self.impact.findings.iter().map(|finding| format!("  ! {}: {}", finding.rule, finding.message));
         let lines = std::iter::once(head)
-            .chain(self.impact.changes.iter().map(|change| describe(change, change.pointer.as_str())))
+            .chain(
+                self.impact.changes.iter().map(|change| describe(change, change.pointer.as_str(), self.impact.action)),
+            )
             .chain(findings);
         lines.map(|line| harmless(&line) + "\n").collect()
     }

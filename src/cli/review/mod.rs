@@ -7,6 +7,7 @@ use anyhow::anyhow;
 use clap::Args;
 
 use super::files::{or_standard_input, read_file};
+use super::remote::Gate;
 use super::terraform::{Waivers, guardrails};
 use super::{REFUSED, output};
 use crate::CATALOG;
@@ -15,7 +16,8 @@ use crate::terraform::review::{Options, review};
 #[derive(Args)]
 #[command(after_help = "Examples:
   terraform plan -out=tfplan && terraform show -json tfplan | poolsmith review
-  poolsmith review plan.json --format markdown --fail-on-destructive")]
+  poolsmith review plan.json --format markdown --fail-on-destructive
+  poolsmith review plan.json --stack prod --revision 42")]
 pub struct Review {
     /// What `terraform show -json` or `tofu show -json` prints of a saved plan. - or none reads standard input
     plan: Option<PathBuf>,
@@ -30,6 +32,8 @@ pub struct Review {
     /// Exit with 1 if a running pool would be replaced, rebuilt or destroyed
     #[arg(long)]
     fail_on_destructive: bool,
+    #[command(flatten)]
+    gate: Gate,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,15 +52,18 @@ impl Review {
         let guardrails = &guardrails(self.settings.as_deref())?;
         let file = read_file(&or_standard_input(self.plan.as_slice())?[0])?;
         let options = Options { waive: &self.waivers.rules, guardrails, is_command: true, catalog: &CATALOG };
-        let review = review(&file, &options).map_err(|cause| anyhow!("{} cannot be reviewed. {cause}", file.name))?;
+        let mut review =
+            review(&file, &options).map_err(|cause| anyhow!("{} cannot be reviewed. {cause}", file.name))?;
         drop(file);
+        self.gate.check(&mut review)?;
         output::print(match self.format {
             Format::Text => words::text(&review),
             Format::Markdown => words::markdown(&review),
             Format::Json => output::json(&review)?,
             Format::Github => words::annotations(&review),
         })?;
-        let is_refused = !review.valid || (self.fail_on_destructive && review.destructive);
+        let is_destructive = review.pools.iter().any(|pool| pool.impact.destructive && !self.gate.lets_through(pool));
+        let is_refused = !review.valid || (self.fail_on_destructive && is_destructive);
         Ok(if is_refused { REFUSED.into() } else { ExitCode::SUCCESS })
     }
 }

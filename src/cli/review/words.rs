@@ -63,7 +63,11 @@ fn finding(finding: &Finding) -> String {
 
 fn details(pool: &ReviewedPool) -> String {
     let head = format!("{} {} (nodes: {})", action(&pool.impact), pool.address, consequence(&pool.impact));
-    let changes = pool.impact.changes.iter().map(|change| describe(change, &change.pointer.as_terraform_path()));
+    let changes = pool
+        .impact
+        .changes
+        .iter()
+        .map(|change| describe(change, &change.pointer.as_terraform_path(), pool.impact.action));
     lines([head].into_iter().chain(pool.reason.iter().map(|reason| format!("  {reason}"))).chain(changes))
 }
 

@@ -20,15 +20,19 @@ const IMPORT_ID: Rule = Rule {
 };
 
 fn import_id(&Context { pool: Pool { terraform, kind, .. }, .. }: &Context, report: &mut Reporter) {
-    let is_single = terraform.count.is_none() && terraform.for_each.is_none() && !kind.is_data_source();
-    let Some(id) = terraform.import_id.as_ref().filter(|id| is_single && *id != "") else { return };
-    let Some(form) = &kind.schema().import_id else {
-        report.at(at("import_id"), format!("The provider cannot import a {}.", kind.name));
-        return;
-    };
-    for fault in form.checks.iter().filter_map(|limits| schema::fault(id, limits, "must")) {
-        report.at(at("import_id"), format!("import_id {}", fault.complaint)).suggest(fault.meant);
+    for (key, id) in terraform.imports().into_iter().filter(|(_, id)| *id != "" && !kind.is_data_source()) {
+        let Some(form) = &kind.schema().import_id else {
+            report.at(at("import_id"), format!("The provider cannot import a {}.", kind.name));
+            return;
+        };
+        for fault in form.checks.iter().filter_map(|limits| schema::fault(id, limits, "must")) {
+            report.at(place_of(key), format!("import_id {}", fault.complaint)).suggest(fault.meant);
+        }
     }
+}
+
+fn place_of(key: Option<&str>) -> Pointer {
+    key.map_or(at("import_id"), |key| at("import_id").key(key))
 }
 
 const ADOPTED_TWICE: Rule = Rule {
@@ -47,7 +51,7 @@ const ADOPTED_TWICE: Rule = Rule {
 #[derive(PartialEq, Eq, Hash)]
 enum Handle {
     Address(String),
-    Import { kind: &'static str, id: serde_json::Value, region: Option<serde_json::Value>, provider: String },
+    Import { kind: &'static str, id: serde_json::Value, region: Option<serde_json::Value>, alias: Option<String> },
 }
 
 /// The handles that a pool takes for its own, and where it says so.
@@ -55,10 +59,12 @@ fn handles(pool: &Pool) -> impl Iterator<Item = (Handle, Pointer)> {
     let moved = pool.terraform.moved_from.iter().enumerate().filter_map(|(index, source)| {
         Some((Handle::Address(Address::parse(source)?.to_string()), at("moved_from").index(index)))
     });
-    let (provider, alias) = pool.provider();
-    let imported = pool.terraform.import_id.clone().map(|id| {
-        let (region, provider) = (pool.spec.get("region").cloned(), alias.unwrap_or(provider.name).into());
-        (Handle::Import { kind: pool.kind.name, id, region, provider }, at("import_id"))
+    let imported = pool.terraform.imports().into_iter().map(|(key, id)| {
+        // Where the ID names the project, every provider configuration reaches the same pool by it.
+        let is_global = pool.kind.schema().identity.as_ref().is_some_and(|identity| identity.global)
+            || id.as_str().is_some_and(|id| id.matches('/').count() >= 3);
+        let (region, alias) = (pool.spec.get("region").cloned(), pool.provider().1.filter(|_| !is_global));
+        (Handle::Import { kind: pool.kind.name, id: id.clone(), region, alias: alias.map(Into::into) }, place_of(key))
     });
     moved.chain(imported).chain([(Handle::Address(pool.address()), Pointer::new("/name"))])
 }

@@ -177,7 +177,7 @@ fn name_copies(mut finding: Finding, pool: &Pool, mut keys: Vec<String>, count: 
     finding
 }
 
-const FAILS: Rule = Rule {
+pub const FAILS: Rule = Rule {
     id: "expression-fails",
     level: Level::Error,
     reason: "Terraform stops at an expression that it cannot work out, such as one that reads a key which is not there.",

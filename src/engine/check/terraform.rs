@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::base::{Address, Expr, Pointer, Step, either, expr, is_identifier, quoted};
+use crate::model::Terraform;
 use crate::model::{Catalog, Check, Context, Example, IgnoreChanges, Level, Operation, Pool, Reporter, Rule};
 
 pub const RULES: &[&Rule] = &[&META];
@@ -89,11 +90,7 @@ fn adoption(pool: &Pool, report: &mut Reporter) {
     if kind.is_data_source() {
         return;
     }
-    if terraform.import_id.is_some() && (terraform.count.is_some() || terraform.for_each.is_some()) {
-        report.at(at("import_id"), "import_id adopts one pool, so it cannot go with count or for_each.");
-    } else if terraform.import_id.as_ref().is_some_and(|id| id == "") {
-        report.at(at("import_id"), "import_id cannot be empty.");
-    }
+    import_ids(terraform, report);
     let mut seen = std::collections::HashSet::new();
     for (index, source) in terraform.moved_from.iter().enumerate() {
         let pointer = at("moved_from").index(index);
@@ -148,6 +145,28 @@ fn conditions(pool: &Pool, report: &mut Reporter) {
                 report.at(&pointer, "A condition must be an expression that refers to something.");
             }
         }
+    }
+}
+
+fn import_ids(terraform: &Terraform, report: &mut Reporter) {
+    let (has_copies, keys) = (terraform.count.is_some() || terraform.for_each.is_some(), terraform.keys());
+    let is_copy = |key: &str| match key.parse::<u64>().ok().filter(|index| index.to_string() == key) {
+        _ if terraform.count.is_none() => keys.as_ref().is_none_or(|keys| keys.contains(key)),
+        index => index.is_some_and(|index| terraform.copies().is_none_or(|count| index < count)),
+    };
+    let mut seen = std::collections::HashSet::new();
+    for (key, id) in terraform.imports() {
+        let place = key.map_or(at("import_id"), |key| at("import_id").key(key));
+        let fault = match key {
+            None if has_copies => "With count or for_each, import_id is a map from each copy's key to its ID.",
+            Some(_) if !has_copies => "import_id is a map only with count or for_each. Give one ID.",
+            Some(key) if !is_copy(key) => "The pool has no copy with this key.",
+            _ if !seen.insert(id) => "Another copy has the same ID.",
+            _ if id == "" => "import_id cannot be empty.",
+            _ if !id.is_string() && crate::base::expr::source_of(id).is_none() => "Give the ID as text.",
+            _ => continue,
+        };
+        report.at(place, fault);
     }
 }
 

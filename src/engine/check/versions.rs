@@ -42,7 +42,7 @@ fn judge(versions: Lifetime, place: &SpecValue, what: &str, context: &Context, r
     let is_beta = provider.name != context.pool.kind.provider.name;
     let is_too_old = |since: Version| admitted.reaches_back_before(since) || admitted.lowest().is_none();
     let complaint = match (support, versions.since.filter(|since| is_too_old(*since)), versions.removed) {
-        _ if support == Support::All || !admitted.is_described() => return false,
+        _ if support == Support::All || is_beta || !admitted.is_described() => return false,
         (Support::None, Some(since), _) => {
             format!("needs {} {since}, which {} does not admit.", provider.name, quoted(constraint))
         }
@@ -53,10 +53,10 @@ fn judge(versions: Lifetime, place: &SpecValue, what: &str, context: &Context, r
                 quoted(constraint)
             )
         }
-        (_, _, Some(removed)) if !is_beta => removed_in(removed, admitted),
+        (_, _, Some(removed)) => removed_in(removed, admitted),
         _ => return false,
     };
-    report.at(place, format!("{what} {complaint}")).warn_if(support != Support::None || is_beta);
+    report.at(place, format!("{what} {complaint}")).warn_if(support != Support::None);
     true
 }
 

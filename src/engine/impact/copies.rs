@@ -84,12 +84,13 @@ pub fn compare(
     let pairs = pairs(before, after);
     let (of_copies, some_stay) = comparison(pairs[0]).copies();
     let (mut changes, mut findings) = (Vec::new(), Vec::<Finding>::new());
-    let mut seen = BTreeSet::new();
+    let (mut seen, mut may_shrink) = (BTreeSet::new(), false);
     for pair in &pairs {
         let comparison = comparison(*pair);
-        let (own, mut shared) = (comparison.spec_changes(), comparison.provider_changes());
+        let (mut own, mut shared) = (comparison.spec_changes(), comparison.provider_changes());
+        own.extend(comparison.size_change().filter(|size| own.iter().all(|change| change.pointer != size.pointer)));
         shared.extend_from_slice(outer);
-        let own_count = own.len();
+        let shared_count = shared.len() + usize::from(of_copies.is_some());
         let mut all = [own, shared].concat();
         all.iter_mut().filter(|_| !some_stay).for_each(|change| change.effect = Effect::None);
         all.extend(of_copies.clone());
@@ -97,6 +98,17 @@ pub fn compare(
 
         let mut impact = Impact::from_changes(all);
         judge(comparison.before.live, comparison.after.pool, siblings, &mut impact);
+        let shared = impact.changes.split_off(impact.changes.len() - shared_count);
+        if some_stay {
+            // Other copies that come or go are nothing to this one.
+            let mut whole = Impact::from_changes(
+                [&impact.changes, &shared[..shared_count - usize::from(of_copies.is_some())]].concat(),
+            );
+            comparison.tell_of_size(&mut whole);
+            impact.changes = whole.changes.into_iter().filter(|change| !shared.contains(change)).collect();
+            impact.findings.extend(whole.findings);
+            may_shrink |= whole.may_shrink;
+        }
         for mut finding in impact.findings {
             after
                 .resolved
@@ -108,11 +120,10 @@ pub fn compare(
             }
         }
         let key = key_of(pair[1]).or(key_of(pair[0])).filter(|_| some_stay);
-        let shared = impact.changes.split_off(own_count);
         changes.extend(impact.changes.into_iter().map(|change| in_copy(change, key)));
         changes.extend(shared.into_iter().filter(|_| std::ptr::eq(pair, &pairs[pairs.len() - 1])));
     }
-    let impact = Impact { findings, ..Impact::from_changes(changes) };
+    let impact = Impact { findings, may_shrink, ..Impact::from_changes(changes) };
     // A copy whose key goes does not wait for one under another key.
     let is_replaced = impact.action == Action::Replace && some_stay && !outer.iter().any(is_readdressing);
     Impact {

@@ -4,6 +4,7 @@ mod copies;
 mod diff;
 mod live;
 mod pool;
+mod size;
 mod stack;
 
 use std::collections::BTreeMap;
@@ -13,10 +14,22 @@ use utoipa::ToSchema;
 
 pub use self::live::live_spec;
 pub use self::pool::{differences, judge};
-pub use self::stack::{Running, compare_documents, compare_pools, compare_stacks};
-use crate::model::{Change, Effect, Finding, Rule};
+pub use self::size::{is_about_size, lowers_size};
+pub use self::stack::{ADOPTION, Running, compare_documents, compare_pools, compare_stacks};
+use crate::model::{Change, Check, Effect, Example, Finding, Level, Rule};
 
-pub const RULES: &[&Rule] = &[&pool::PREVENT_DESTROY, &pool::NAME_IN_USE, &stack::ADOPTION];
+pub const RULES: &[&Rule] =
+    &[&pool::PREVENT_DESTROY, &pool::NAME_IN_USE, &stack::ADOPTION, &size::SET_BACK, &NOT_ALLOWED];
+
+pub const NOT_ALLOWED: Rule = Rule {
+    id: "plan-not-allowed",
+    level: Level::Unwaivable,
+    reason: "A plan can destroy or shrink a pool for a cause that no write shows, such as a variable, drift or an autoscaler.",
+    remedy: "Remove the cause, or pass --allow-destroy with the pool's name to poolsmith review.",
+    source: "Poolsmith",
+    example: Example::History(r#"[{"put": {}}, "apply", {"plan": ["delete", "create"]}]"#),
+    check: Check::Inline,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Impact {
@@ -29,6 +42,10 @@ pub struct Impact {
     #[serde(default)]
     #[schema(required)]
     pub creates_first: bool,
+    /// The pool stays, and may be left with fewer nodes: a size is lowered, or is set back from where an autoscaler has put it.
+    #[serde(default)]
+    #[schema(required)]
+    pub may_shrink: bool,
     pub changes: Vec<Change>,
     /// What the rules on the edit itself have to say.
     pub findings: Vec<Finding>,
@@ -65,12 +82,13 @@ impl Impact {
         Self { action, nodes_cycled, destructive: worst >= Effect::Rebuild, changes, ..Self::default() }
     }
 
-    /// The impact on `pool` or, without one, on the pool that is affected most. It is destructive, and cycles nodes, if any
-    /// of the impacts does.
+    /// The impact on `pool` or, without one, on the pool that is affected most. It is destructive, cycles nodes or may
+    /// shrink if any of the impacts does.
     pub fn headline(impacts: &BTreeMap<String, Self>, pool: Option<&str>) -> Self {
         let harm = |impact: &&Self| (impact.destructive, impact.nodes_cycled, impact.action != Action::None);
         Self {
             destructive: impacts.values().any(|impact| impact.destructive),
+            may_shrink: impacts.values().any(|impact| impact.may_shrink),
             nodes_cycled: impacts.values().any(|impact| impact.nodes_cycled),
             ..pool
                 .and_then(|name| impacts.get(name))

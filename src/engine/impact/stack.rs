@@ -96,7 +96,11 @@ fn readdressed(from: &Pool, to: &Pool) -> Impact {
 pub fn compare_stacks(running: &Running, target: &Stack, catalog: &Catalog) -> BTreeMap<String, Impact> {
     let siblings = &Siblings::new(target, catalog);
     let values = [&running.stack, target].map(StackValues::new);
-    let settings = values.each_ref().map(StackValues::settings);
+    let mut settings = values.each_ref().map(StackValues::settings);
+    // What is not rendered is not applied.
+    if target.settings.layout != Layout::Root {
+        settings[0].providers = settings[1].providers.clone();
+    }
     let mut plan =
         Plan { running, target, siblings, values, settings, impacts: BTreeMap::new(), successors: HashMap::new() };
     let has_same_settings = running.stack.settings == target.settings;
@@ -232,7 +236,8 @@ impl Plan<'_> {
         if let Some(name) = reference.variable() {
             let [old, new] =
                 [&self.running.stack, self.target].map(|stack| stack.settings.variables.get(name)?.default.as_ref());
-            return (old != new).then(|| format!("The default of var.{name} changes."));
+            let is_rendered = self.target.settings.layout != Layout::Fragment;
+            return (is_rendered && old != new).then(|| format!("The default of var.{name} changes."));
         }
         if let Some(name) = reference.local() {
             let values = [&self.running.stack, self.target].map(|stack| stack.settings.locals.get(name));
@@ -272,7 +277,7 @@ pub const ADOPTION: Rule = Rule {
     id: "adoption-unknown",
     level: Level::Warning,
     reason: "Poolsmith never calls a cloud, so it cannot compare a spec with the running pool that it adopts.",
-    remedy: "Read the first plan before you apply it. prevent_destroy makes that plan fail where it would replace the pool.",
+    remedy: "Review the first plan before you apply it. prevent_destroy makes that plan fail where it would replace the pool.",
     source: "Poolsmith",
     example: Example::Edit("{}", r#"{"terraform": {"import_id": "prod:general"}}"#),
     check: Check::Inline,

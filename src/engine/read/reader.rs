@@ -70,7 +70,11 @@ impl<'r> Reader<'r> {
             if read.get(&argument.name).is_none_or(is_no_blocks) && self.is_described() {
                 // The provider that has the unknown argument may take it in place of this one.
                 let is_doubtful = !block.path.is_empty() && read.keys().any(|name| !block.arguments.contains_key(name));
-                self.missing(argument, &at.key(&argument.name)).warn_if(is_doubtful);
+                if !is_doubtful
+                    || self.provider.is_none_or(|(kind, admitted)| admitted.provider.name == kind.provider.name)
+                {
+                    self.missing(argument, &at.key(&argument.name)).warn_if(is_doubtful);
+                }
             }
         }
         read.into()

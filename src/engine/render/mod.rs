@@ -52,9 +52,12 @@ pub enum Unrenderable {
 
 pub fn render(stack: &Stack, options: Options, catalog: &Catalog) -> Result<String, Unrenderable> {
     let layout = options.layout.unwrap_or(stack.settings.layout);
-    if layout == Layout::Module && stack.pools.values().any(|pool| pool.terraform.import_id.is_some()) {
+    let importing = stack
+        .pools
+        .values()
+        .filter(|pool| pool.terraform.import_id.is_some() && !stack.finished_imports.contains(&pool.name));
+    if layout == Layout::Module && importing.clone().next().is_some() {
         let finding = Finding::new(&IMPORT_IN_MODULE, &Pointer::new("/terraform/import_id"), NO_IMPORT_IN_MODULE);
-        let importing = stack.pools.values().filter(|pool| pool.terraform.import_id.is_some());
         return Err(Unrenderable::ImportInModule(
             importing.map(|pool| finding.clone().in_pool(Some(&pool.name))).collect(),
         ));
@@ -92,8 +95,8 @@ pub fn render(stack: &Stack, options: Options, catalog: &Catalog) -> Result<Stri
     }
     file.extend(preamble::locals(&stack.settings)?);
     file.extend(resources.into_iter().chain(outputs));
-    for one in stack.pools.values() {
-        file.extend(pool::import(one)?);
+    for one in importing {
+        file.extend(pool::imports(one)?);
     }
     for one in stack.pools.values().chain(stack.released.values()) {
         file.extend(pool::moves(one)?);

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::Unrenderable;
 use super::body::body;
 use super::tree::{Block, Item, Term};
-use crate::base::Reference;
+use crate::base::{Reference, Step};
+use crate::engine::values::key_suffix;
 use crate::model::{Admitted, IgnoreChanges, Lifetime, Pool, Presence, Stack, Support, Use};
 
 pub fn resource(pool: &Pool) -> Result<Block<'_>, Unrenderable> {
@@ -104,10 +105,16 @@ pub fn output<'a>(
     Block::new("output", &[&pool.name], items)
 }
 
-pub fn import(pool: &Pool) -> Result<Option<Block<'_>>, Unrenderable> {
-    let Some(id) = &pool.terraform.import_id else { return Ok(None) };
-    let items = vec![Item::Attribute("to", Term::Bare(pool.address())), Item::Attribute("id", Term::from_value(id)?)];
-    Ok(Some(Block::repeatable("import", items)))
+pub fn imports(pool: &Pool) -> Result<Vec<Block<'_>>, Unrenderable> {
+    let one = |(key, id): (Option<&str>, _)| {
+        let step = key.map(|key| match key.parse() {
+            Ok(index) if pool.terraform.count.is_some() => Step::Index(index),
+            _ => Step::Key(key.into()),
+        });
+        let to = Term::bare(&(pool.address() + &key_suffix(step.as_ref())))?;
+        Ok(Block::repeatable("import", vec![Item::Attribute("to", to), Item::Attribute("id", Term::from_value(id)?)]))
+    };
+    pool.terraform.imports().into_iter().map(one).collect()
 }
 
 /// A chain, as Terraform refuses two moves to one address.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::draft::{Draft, Fate};
 use super::{History, Refusal};
 use crate::base::input::merge_patch;
 use crate::base::{Document, PackedDocument, limits, quoted};
@@ -16,6 +17,12 @@ pub struct ChangeSet {
     pub stack: Option<StackChange>,
     pub precondition: Precondition,
     pub allow_destroy: AllowDestroy,
+    /// Refuse to put a pool whose release is not applied yet.
+    #[serde(default)]
+    pub keeps_releases: bool,
+    /// The stack's name, by which a reply that is sent back is told from a copy of another stack's.
+    #[serde(default)]
+    pub stack_name: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,7 +89,7 @@ impl AllowDestroy {
 
 impl ChangeSet {
     /// The pools to delete or release, and whether each is released.
-    pub(super) fn removals(&self) -> impl Iterator<Item = (&String, bool)> {
+    pub fn removals(&self) -> impl Iterator<Item = (&String, bool)> {
         self.pools.iter().filter_map(|change| match change {
             PoolChange::Delete(name) => Some((name, false)),
             PoolChange::Release(name) => Some((name, true)),
@@ -123,6 +130,51 @@ impl ChangeSet {
             pools.push(parsed);
         }
         Ok(Submission::new(pools, settings))
+    }
+
+    /// The pools that are sent back as they were read from this stack, each with the revision that it had then.
+    pub fn revisions_in_bodies(&self, submission: &Submission) -> Vec<(String, i64)> {
+        let documents =
+            self.pools.iter().filter(|change| !matches!(change, PoolChange::Delete(_) | PoolChange::Release(_)));
+        let one = |(change, parsed): (&PoolChange, &ParsedPool)| {
+            let (PoolChange::Put(_, document) | PoolChange::Patch(_, document)) = change else { return None };
+            let (body, name) = (document.unpack().value, parsed.name()?);
+            Some((
+                body["revision"].as_i64().filter(|_| body["stack"] == self.stack_name && body["name"] == name)?,
+                name,
+            ))
+        };
+        documents.zip(&submission.pools).filter_map(one).map(|(revision, name)| (name, revision)).collect()
+    }
+
+    /// Without `If-Match`, the revision in a body keeps it from overwriting a newer write.
+    pub(super) fn check_revisions_in_bodies(
+        &self,
+        history: &History,
+        draft: &Draft,
+        submission: &Submission,
+    ) -> Result<(), Refusal> {
+        if self.precondition.is.is_some() || !history.exists {
+            return Ok(());
+        }
+        for (name, read_at) in self.revisions_in_bodies(submission) {
+            let now = history.stored.pool(&name).map(|(_, origin)| origin.revision);
+            let is_stale =
+                now.map_or(history.removed.contains(&name) && self.precondition.is_not.is_none(), |now| now > read_at);
+            if is_stale && draft.fates.get(&name) != Some(&Fate::Unchanged) {
+                return Err(Refusal::StaleBody(Some(name), now));
+            }
+        }
+        if let Some(StackChange::Put(document) | StackChange::Patch(document)) = &self.stack {
+            let body = document.unpack().value;
+            let read_at = body["revision"].as_i64().filter(|_| body["name"] == self.stack_name);
+            if read_at.is_some_and(|read_at| history.stored.settings_revision > read_at)
+                && draft.stack.settings != history.stored.stack().settings
+            {
+                return Err(Refusal::StaleBody(None, Some(history.stored.revision)));
+            }
+        }
+        Ok(())
     }
 
     fn check_precondition(&self, history: &History) -> Result<(), Refusal> {

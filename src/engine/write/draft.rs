@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{ChangeSet, Conflict, History, PoolAction, PoolChange, Refusal, returning};
+use super::{ChangeSet, Conflict, History, PoolAction, PoolChange, Refusal, State, returning};
 use crate::base::{Pointer, Reference, limits};
 use crate::engine::{POOL_NAME, Parsed, Submission};
-use crate::model::{Check, Example, Level, Pool, Report, Rule, Settings, Stack, Use};
+use crate::model::{Check, Example, Level, Pool, Report, Rule, Stack, Use};
 
 pub struct Draft {
     pub stack: Stack,
     /// What becomes of each pool that the change set names.
     pub fates: BTreeMap<String, Fate>,
-    /// The pools that stay as they are written, but read a local, a variable or a pool that changes.
+    /// The pools that stay as they are written, but read a local, a variable, a provider or a pool that changes.
     pub revalued: BTreeSet<String>,
+    /// The pools that were running before this write brought them.
+    pub adopted: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +31,12 @@ impl Draft {
     /// Adds to the submission what is wrong with it only here.
     pub fn new(history: &History, changes: &ChangeSet, submission: &mut Submission) -> Result<Self, Refusal> {
         let stored = history.stored.stack();
-        let stack = if changes.deletes_stack() { remains(history) } else { stored.clone() };
-        let mut draft = Self { stack, fates: BTreeMap::new(), revalued: BTreeSet::new() };
+        let stack = if changes.deletes_stack() {
+            Stack { pools: stored.pools.clone(), ..Stack::default() }
+        } else {
+            stored.clone()
+        };
+        let mut draft = Self { stack, fates: BTreeMap::new(), revalued: BTreeSet::new(), adopted: BTreeSet::new() };
         for (name, is_kept) in changes.removals() {
             draft.remove(stored.pools.get(name).ok_or_else(|| Refusal::NoSuchPool(name.clone()))?, is_kept);
         }
@@ -40,12 +46,18 @@ impl Draft {
                 report.add(&POOL_NAME, &Pointer::new("/name"), "The batch both puts and removes this pool. Do one.");
             }
             returning::check(history, Arc::make_mut(pool), report);
+            let is_running = std::mem::take(&mut Arc::make_mut(pool).imported) || pool.terraform.import_id.is_some();
             draft.put(pool, stored);
+            let is_known = history.states.all.iter().any(|state| state.revision_of(&pool.name, &draft.stack) > Some(0));
+            if is_running && !is_known && !history.states.adopted.contains(&pool.name) && !pool.kind.is_data_source() {
+                draft.adopted.insert(pool.name.clone());
+            }
         }
         if let Some(settings) = submission.settings.as_ref().and_then(|parsed| parsed.value.clone()) {
             draft.stack.settings = settings;
         }
         draft.stack.note_providers(history.catalog);
+        draft.stack.finished_imports = returning::finished_imports(history, &draft.stack);
         draft.revalued = draft.readers_of_changes(stored);
         Ok(draft)
     }
@@ -53,12 +65,20 @@ impl Draft {
     fn readers_of_changes(&self, stored: &Stack) -> BTreeSet<String> {
         let (old, new) = (&stored.settings, &self.stack.settings);
         let is_changed = |name: &str| matches!(self.fates.get(name), Some(Fate::Changed(_)));
+        let is_elsewhere = |pool: &Pool| {
+            let [old, new] = [old, new].map(|settings| settings.config(pool.provider().0, pool.provider().1));
+            ["region", "project", "zone"]
+                .iter()
+                .any(|key| old.and_then(|old| old.get(key)) != new.and_then(|new| new.get(key)))
+        };
         let differs = |reference: &Reference| match (reference.local(), reference.variable()) {
             (Some(name), _) => old.locals.get(name) != new.locals.get(name),
             (_, Some(name)) => old.variables.get(name) != new.variables.get(name),
             _ => self.stack.resolve(reference).is_some_and(|(pool, _)| is_changed(&pool.name)),
         };
-        let reads_a_change = |pool: &Pool| pool.uses().iter().flat_map(Use::references).any(differs);
+        // Which pool in the cloud a spec stands for depends on its provider's region.
+        let reads_a_change =
+            |pool: &Pool| is_elsewhere(pool) || pool.uses().iter().flat_map(Use::references).any(differs);
         let readers = self.stack.pools.iter().filter(|(name, pool)| !is_changed(name) && reads_a_change(pool));
         readers.map(|(name, _)| name.clone()).collect()
     }
@@ -127,6 +147,22 @@ impl Draft {
             let message = format!("The release of {name} has not been applied. Apply the stack and report it first.");
             return conflict(Conflict::ReleaseNotApplied, message);
         }
+        if let Some(pool) = history.states.all.iter().flat_map(State::pools).find(|_| changes.deletes_stack()) {
+            let message = format!(
+                "The pool {} may still be running. Apply the stack's newest revision and report it first.",
+                pool.name
+            );
+            return conflict(Conflict::DeletionNotApplied, message);
+        }
+        let is_unreleased = |name: &&String| stored.released.contains_key(*name) && !history.is_release_applied(name);
+        if let Some(name) =
+            submission.named_pools().map(|pool| &pool.name).find(is_unreleased).filter(|_| changes.keeps_releases)
+        {
+            return conflict(
+                Conflict::PoolReleased,
+                format!("The pool {name} has been released, and storing it again would cancel that."),
+            );
+        }
         let removes_any = changes.removals().next().is_some();
         for pool in self.stack.pools.values().filter(|_| removes_any) {
             for (pointer, reference) in pool.dependencies() {
@@ -140,18 +176,6 @@ impl Draft {
             }
         }
         Ok(())
-    }
-}
-
-/// What a deleted stack keeps. Should it come back, Terraform needs the providers of the pools that it has yet to destroy.
-fn remains(history: &History) -> Stack {
-    let Stack { settings, constraints, pools, .. } = history.stored.stack().clone();
-    let Settings { layout, providers, variables, locals, .. } = settings;
-    if history.applied.is_some_and(|applied| !applied.running.stack.pools.is_empty()) {
-        let settings = Settings { layout, providers, variables, locals, ..Settings::default() };
-        Stack { settings, constraints, pools, ..Stack::default() }
-    } else {
-        Stack { pools, ..Stack::default() }
     }
 }
 

@@ -7,22 +7,31 @@ mod destroy_protection;
 mod draft;
 mod outcome;
 mod returning;
+mod rollback;
 mod snapshot;
+mod states;
 
 use std::collections::BTreeSet;
 
 pub use self::change_set::{AllowDestroy, ChangeSet, PoolChange, Precondition, Revisions, StackChange};
-use self::destroy_protection::Assessment;
+use self::destroy_protection::{Assessment, Consent};
 use self::draft::Draft;
 pub use self::outcome::Outcome;
-pub use self::returning::{PastImport, pending_impact};
+pub use self::returning::PastImport;
+pub use self::rollback::rollback;
 pub use self::snapshot::{Applied, Checked, NewVersion, Origin, PoolAction, Revision, Snapshot};
+pub use self::states::{Mark, Pending, State, States};
 use crate::base::limits;
-use crate::engine::Submission;
+use crate::engine::{Rival, Submission};
 use crate::model::{Catalog, Finding, Rule};
 
-pub const RULES: &[&Rule] =
-    &[&draft::STACK_SIZE, &returning::RELEASED, &returning::DESTROYED, &returning::ALIAS_IN_USE];
+pub const RULES: &[&Rule] = &[
+    &draft::STACK_SIZE,
+    &returning::RELEASED,
+    &returning::DESTROYED,
+    &returning::ALIAS_IN_USE,
+    &returning::RELEASE_CANCELLED,
+];
 
 /// What is known of a stack before a write.
 pub struct History<'a> {
@@ -30,6 +39,11 @@ pub struct History<'a> {
     pub exists: bool,
     pub stored: &'a Snapshot,
     pub applied: Option<&'a Applied>,
+    pub states: &'a States,
+    /// Of the pools that the write puts.
+    pub rivals: &'a [Rival],
+    /// Those of them that the stack has had before.
+    pub removed: BTreeSet<String>,
     /// Of the pools that the write adopts and whose deletion is in the applied revision.
     pub past_imports: Vec<PastImport>,
     /// Each revision that CI has reported, if there are such imports.
@@ -37,8 +51,12 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(stored: &'a Snapshot, exists: bool, applied: Option<&'a Applied>, catalog: &'a Catalog) -> Self {
-        Self { catalog, exists, stored, applied, past_imports: Vec::new(), reported: BTreeSet::new() }
+    /// Of a stack of which nothing may be running.
+    pub fn new(stored: &'a Snapshot, exists: bool, catalog: &'a Catalog) -> Self {
+        static NONE: States =
+            States { all: Vec::new(), adopted: BTreeSet::new(), consents: std::collections::BTreeMap::new() };
+        let (removed, past_imports, reported) = Default::default();
+        Self { catalog, exists, stored, applied: None, states: &NONE, rivals: &[], removed, past_imports, reported }
     }
 
     fn is_release_applied(&self, pool: &str) -> bool {
@@ -52,6 +70,8 @@ impl<'a> History<'a> {
 pub struct Plan {
     /// `None` if the write changes nothing.
     pub revision: Option<Revision>,
+    /// These may be all that it stores, as when it only allows what is pending.
+    pub marks: Vec<(String, Mark)>,
     /// The pools that it puts.
     pub pools: Vec<String>,
     pub outcome: Outcome,
@@ -63,6 +83,8 @@ pub enum Refusal {
     NoSuchPool(String),
     /// The precondition does not hold. With the revision that there is, if any.
     Stale(Option<i64>),
+    /// The body was read at an older revision than this one, of the pool that is named or else of the settings.
+    StaleBody(Option<String>, Option<i64>),
     /// A patch gives the pool another name.
     Renamed,
     TooLarge(String),
@@ -80,21 +102,25 @@ pub enum Conflict {
     PoolInUse,
     StackHasPools,
     ReleaseNotApplied,
+    DeletionNotApplied,
+    PoolReleased,
 }
 
 /// `submission` is what `changes.read` gave. `now` becomes the `created_at` of new pools.
 pub fn plan(history: &History, changes: &ChangeSet, mut submission: Submission, now: &str) -> Result<Plan, Refusal> {
     let draft = Draft::new(history, changes, &mut submission)?;
+    changes.check_revisions_in_bodies(history, &draft, &submission)?;
     let assessment = submission.is_whole().then(|| Assessment::new(history, &draft));
     let (mut outcome, standing) = Outcome::of(history, &draft, &submission, assessment.as_ref());
     let Some(assessment) = assessment.filter(|_| !outcome.findings.iter().any(Finding::is_error)) else {
         return Err(Refusal::Invalid(outcome));
     };
     draft.check_conflicts(history, changes, &submission)?;
-    let pools = assessment.blocked(&outcome.impacts, &changes.allow_destroy);
-    if !pools.is_empty() {
-        return Err(Refusal::Destructive { pools, outcome });
+    let Consent { missing, mut marks } = assessment.consent(&draft, &outcome.impacts, &changes.allow_destroy);
+    if !missing.is_empty() {
+        return Err(Refusal::Destructive { pools: missing, outcome });
     }
+    marks.extend(draft.adopted.iter().map(|name| (name.clone(), Mark::Adopted)));
     if draft.stack.memory() > limits::STACK_MEMORY.max(history.stored.stack().memory()) {
         let most = limits::STACK_MEMORY >> 20;
         return Err(Refusal::TooLarge(format!(
@@ -103,5 +129,11 @@ pub fn plan(history: &History, changes: &ChangeSet, mut submission: Submission, 
     }
     outcome.findings.splice(0..0, standing);
     let pools = submission.named_pools().map(|pool| pool.name.clone()).collect();
-    Ok(Plan { revision: Revision::after(history, draft, changes, &assessment, now), pools, outcome })
+    let revision = Revision::after(history, draft, changes, &assessment, now);
+    if let Some(revision) = &revision {
+        let [old, new] = [history.stored, &revision.snapshot].map(|snapshot| &snapshot.stack().finished_imports);
+        marks.extend(new.difference(old).map(|name| (name.clone(), Mark::ImportFinished)));
+        marks.extend(old.difference(new).map(|name| (name.clone(), Mark::ImportDue)));
+    }
+    Ok(Plan { revision, marks, pools, outcome })
 }

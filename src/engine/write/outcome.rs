@@ -6,6 +6,7 @@ use super::destroy_protection::Assessment;
 use super::draft::{Draft, Fate};
 use super::{History, returning};
 use crate::engine::check::check;
+use crate::engine::impact::is_about_size;
 use crate::engine::{Impact, StackContext, StackReport, Submission};
 use crate::model::{Finding, Level, Report};
 
@@ -46,20 +47,29 @@ impl Outcome {
         draft.check_size(history.stored.stack(), &mut checked.settings);
 
         let impacts = assessment.map(|assessment| assessment.impacts(draft)).unwrap_or_default();
-        let mut of_edits: BTreeMap<_, _> =
-            impacts.iter().map(|(name, impact)| (name.clone(), impact.findings.clone())).collect();
+        let mut of_edits: BTreeMap<_, _> = impacts
+            .iter()
+            .map(|(name, impact)| {
+                (
+                    name.clone(),
+                    Vec::from_iter(impact.findings.iter().filter(|finding| !is_about_size(finding)).cloned()),
+                )
+            })
+            .collect();
         let mut outcome = Self { impacts, ..Self::default() };
         outcome.gather(None, checked.settings);
         for (position, (parsed, mut report)) in submission.pools.iter().zip(checked.submitted).enumerate() {
             let name = parsed.name().unwrap_or_else(|| format!("put[{position}]"));
-            if history
-                .applied
-                .zip(parsed.value.as_ref())
-                .is_some_and(|(applied, pool)| applied.running.predecessor(pool).is_some())
-            {
+            let is_reported =
+                |(applied, pool): (&super::Applied, &std::sync::Arc<_>)| applied.running.predecessor(pool).is_some();
+            let is_adopted = draft.adopted.contains(&name) || history.states.adopted.contains(&name);
+            if is_adopted || history.applied.zip(parsed.value.as_ref()).is_some_and(is_reported) {
                 report.excuse_running_pool();
             }
             let mut findings = of_edits.remove(&name).unwrap_or_default();
+            let rivals = history.rivals.iter().filter(|rival| rival.ours == name);
+            findings
+                .extend(parsed.value.as_ref().and_then(|pool| rivals.filter_map(|rival| rival.finding(pool)).next()));
             parsed.relocate(&mut findings);
             report.extend(findings);
             outcome.gather(Some(&name), report);
@@ -88,8 +98,7 @@ fn context<'a>(
 ) -> StackContext<'a> {
     let mut context = StackContext::submitted(submission, history.catalog);
     if !draft.stack.settings.guardrails.is_empty() {
-        let after =
-            |pool| assessment.map(|assessment| assessment.kept_after(history, &draft.stack, pool)).unwrap_or_default();
+        let after = |pool| assessment.map(|assessment| assessment.kept_after(&draft.stack, pool)).unwrap_or_default();
         let before = |pool| assessment.map(|assessment| assessment.kept_before(history, pool)).unwrap_or_default();
         context.kept = draft.stack.pools.iter().map(|(name, pool)| (name.clone(), after(pool))).collect();
         let replaced = draft

@@ -1,11 +1,12 @@
 //! Rules that need a stack's past: a pool that comes back must be neither destroyed nor made twice.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::History;
 use crate::base::Pointer;
-use crate::engine::{Impact, KIND, Running, compare_stacks};
-use crate::model::{Catalog, Check, Example, Layout, Level, Pool, Report, Rule, Stack};
+use crate::engine::{KIND, Running};
+use crate::model::{Check, Example, Layout, Level, Pool, Report, Rule, Stack};
 
 pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {
     let stored = history.stored.stack();
@@ -21,12 +22,14 @@ pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {
         return;
     }
 
-    if let Some(applied) = history.applied {
-        check_forgotten(&applied.running, pool, report);
-    } else if pool.terraform.import_id.is_none() && stored.released.contains_key(&pool.name) {
-        let message =
-            "This pool was released, and CI has reported nothing. If the release was applied, add an import_id.";
-        report.add(&RELEASED, &import_id, message).only_warn();
+    if let Some(finding) = history.states.forgetting(pool) {
+        report.extend([finding]);
+    } else if stored.released.contains_key(&pool.name) && !history.is_release_applied(&pool.name) {
+        report.add(
+            &RELEASE_CANCELLED,
+            &Pointer::new("/name"),
+            "This pool was released. Storing it again cancels that.",
+        );
     }
     if imports_destroyed(history, pool) && !report.waives(&DESTROYED) {
         pool.terraform.import_id = None;
@@ -54,27 +57,35 @@ fn imports_destroyed(history: &History, pool: &Pool) -> bool {
     same.any(|past| history.reported.range(past.revisions.clone()).next().is_some())
 }
 
-fn check_forgotten(applied: &Running, pool: &Pool, report: &mut Report) {
+pub(super) fn check_forgotten(applied: &Running, is_sure: bool, pool: &Pool, report: &mut Report) {
     let is_forgotten = applied.stack.released.get(&pool.name).is_some_and(|forgotten| forgotten.kind == pool.kind);
     if is_forgotten && pool.terraform.import_id.is_none() && applied.predecessor(pool).is_none() {
-        let message = "Terraform has forgotten this pool, which still runs. Add its import_id to adopt it again.";
+        let fact = if is_sure {
+            "Terraform has forgotten this pool"
+        } else {
+            "This pool's release was fetched, so Terraform may have forgotten it"
+        };
+        let message = format!("{fact}, and would make a second one. Add its import_id to adopt it again.");
         report.add(&RELEASED, &Pointer::new("/terraform/import_id"), message);
     }
 }
 
-/// What applying `target` would do.
-///
-/// A pool can come back while its release is being applied. No write could know then that it needs an import.
-pub fn pending_impact(applied: &Running, target: &Stack, catalog: &Catalog) -> BTreeMap<String, Impact> {
-    let mut impacts = compare_stacks(applied, target, catalog);
-    for pool in applied.stack.released.keys().filter_map(|name| target.pools.get(name)) {
-        let mut report = Report::waiving(&pool.waive);
-        check_forgotten(applied, pool, &mut report);
-        if let Some(impact) = impacts.get_mut(&pool.name) {
-            impact.findings.extend(report.into_findings());
-        }
-    }
-    impacts
+/// The pools of `next` whose adoption has been reported.
+pub fn finished_imports(history: &History, next: &Stack) -> BTreeSet<String> {
+    let stored = &history.stored.running;
+    let is_finished = |pool: &&Arc<Pool>| {
+        let has_same_id = |old: &&Pool| old.terraform.import_id == pool.terraform.import_id;
+        let was_finished = stored
+            .predecessor(pool)
+            .filter(has_same_id)
+            .is_some_and(|old| stored.stack.finished_imports.contains(&old.name));
+        let is_reported =
+            history.applied.and_then(|applied| applied.running.predecessor(pool)).filter(has_same_id).is_some();
+        let may_be_forgotten =
+            history.states.all.iter().any(|state| state.running.stack.released.contains_key(&pool.name));
+        pool.terraform.import_id.is_some() && (was_finished || is_reported) && !may_be_forgotten
+    };
+    next.pools.values().filter(is_finished).map(|pool| pool.name.clone()).collect()
 }
 
 pub const RELEASED: Rule = Rule {
@@ -84,6 +95,16 @@ pub const RELEASED: Rule = Rule {
     remedy: "Add terraform.import_id. If the pool no longer runs, waive this rule.",
     source: "Terraform language: removed and import blocks",
     example: Example::History(r#"[{"put": {}}, {"release": "general"}, "apply", {"put": {}}]"#),
+    check: Check::Inline,
+};
+
+pub const RELEASE_CANCELLED: Rule = Rule {
+    id: "release-cancelled",
+    level: Level::Warning,
+    reason: "A pool that is stored again before its release is applied stays in Terraform's state.",
+    remedy: "Release it again if it is meant to leave the stack.",
+    source: "Poolsmith",
+    example: Example::History(r#"[{"put": {}}, "apply", {"release": "general"}, {"put": {}}]"#),
     check: Check::Inline,
 };
 
@@ -114,8 +135,12 @@ pub const ALIAS_IN_USE: Rule = Rule {
 };
 
 pub fn check_aliases(history: &History, next: &Stack, report: &mut Report) {
-    let Some(applied) = history.applied.filter(|_| next.settings.layout != Layout::Fragment) else { return };
-    for leaving in applied.running.stack.pools.values().filter(|pool| !next.pools.contains_key(&pool.name)) {
+    let running =
+        history.states.all.iter().flat_map(super::State::pools).filter(|_| next.settings.layout != Layout::Fragment);
+    let mut seen = BTreeSet::new();
+    for leaving in running
+        .filter(|pool| !next.pools.contains_key(&pool.name) && seen.insert((&pool.name, &pool.terraform.provider)))
+    {
         if let (provider, alias @ Some(name)) = leaving.provider()
             && history.stored.stack().settings.config(provider, alias).is_some()
             && next.settings.config(provider, alias).is_none()

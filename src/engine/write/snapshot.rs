@@ -141,7 +141,7 @@ impl Revision {
     /// The revision that leads to the draft, if that differs from what is stored.
     pub(super) fn after(
         history: &History,
-        Draft { stack: next, mut fates, mut revalued }: Draft,
+        Draft { stack: next, mut fates, mut revalued, .. }: Draft,
         changes: &ChangeSet,
         assessment: &Assessment,
         now: &str,

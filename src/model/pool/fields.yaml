@@ -17,6 +17,12 @@ arguments:
     literal: true
     default: false
     help: Keep Terraform from resetting the node count that an autoscaler has chosen.
+  imported:
+    type: bool
+    literal: true
+    default: false
+    label: Runs already
+    help: The pool is in Terraform's state, so it is protected from its first save. An import sets this.
   waive: { type: set(string), literal: true, help: Ids of rules to lower to warnings. }
   terraform:
     type: block
@@ -26,7 +32,11 @@ arguments:
       depends_on: { type: list(string), literal: true, help: Addresses of what must exist first. }
       count: { type: number, help: How many copies of the pool to make., checks: [{ rule: terraform-argument, min: 0 }] }
       for_each: { type: any, help: "A map, or a list of texts, with an entry for each copy of the pool." }
-      import_id: { type: string, label: Import ID, help: The cloud's ID of a running pool to adopt. }
+      import_id:
+        type: any
+        label: Import ID
+        widget: line
+        help: The cloud's ID of a running pool to adopt. With count or for_each, a map from each copy's key to its ID.
       moved_from: { type: list(string), literal: true, help: "The pool's earlier addresses in state, oldest first." }
       lifecycle:
         type: block

@@ -36,6 +36,9 @@ pub struct Pool {
     /// Ids of rules to lower to warnings.
     #[serde(default)]
     pub waive: Vec<String>,
+    /// The pool runs already. An import sets this, and a write takes note of it and does not store it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
 }
 
 /// The schema of a pool's fields.
@@ -61,6 +64,7 @@ impl Pool {
             terraform: take(&mut fields, "terraform")?,
             autoscaler_owns_size: take(&mut fields, "autoscaler_owns_size")?,
             waive: take(&mut fields, "waive")?,
+            imported: take(&mut fields, "imported")?,
         })
     }
 
@@ -107,6 +111,11 @@ impl Pool {
             paths.push(live_size.clone());
         }
         ignored
+    }
+
+    /// The node count that Terraform sets and that an autoscaler changes, if the kind has one.
+    pub fn live_size(&self) -> Option<SpecValue<'_>> {
+        Some(self.spec().get(&self.kind.live_size_path()?))
     }
 
     /// The fix for a node count that fights an autoscaler.

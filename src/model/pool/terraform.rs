@@ -23,7 +23,7 @@ pub struct Terraform {
     /// A map, a list of texts, or an expression.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub for_each: Option<Value>,
-    /// Renders an `import` block. Text or an expression.
+    /// Renders an `import` block. Text or an expression or, with `count` or `for_each`, a map of those by key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub import_id: Option<Value>,
     /// Earlier addresses, oldest first. Renders a chain of `moved` blocks.
@@ -38,6 +38,16 @@ impl Terraform {
             (Some(count), _) => count.as_u64(),
             (None, Some(_)) => self.keys().map(|keys| keys.len() as u64),
             (None, None) => Some(1),
+        }
+    }
+
+    /// Each ID to import, with the key of its copy.
+    pub fn imports(&self) -> Vec<(Option<&str>, &Value)> {
+        match &self.import_id {
+            Some(Value::Object(ids)) if !ids.contains_key(EXPR) => {
+                ids.iter().map(|(key, id)| (Some(&**key), id)).collect()
+            }
+            other => other.iter().map(|id| (None, id)).collect(),
         }
     }
 

@@ -101,6 +101,8 @@ pub enum Presence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Widget {
+    /// Mostly one line of text, although it takes other values too.
+    Line,
     /// Long text.
     Multiline,
     /// Typed as plain text and stored in base64.

@@ -23,6 +23,8 @@ pub struct Stack {
     /// Each provider that the stack has ever used, with the constraint that was the default then. A provider
     /// outlives its last pool, as Terraform needs it to destroy that pool.
     pub constraints: BTreeMap<String, String>,
+    /// The pools whose adoption has been applied. They get no `import` block, which would fail the plan if the pool were gone.
+    pub finished_imports: BTreeSet<String>,
 }
 
 impl Stack {

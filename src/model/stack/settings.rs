@@ -14,7 +14,7 @@ pub struct Settings {
     pub layout: Layout,
     /// Render an output for each pool. On by default, except in a fragment.
     pub outputs: Option<bool>,
-    /// Refuse a destructive write without `allow_destroy`. On by default from the first `applied`.
+    /// Refuse a destructive write without `allow_destroy`. On by default once a pool may be running.
     pub protected: Option<bool>,
     pub providers: BTreeMap<String, ProviderSettings>,
     pub variables: BTreeMap<String, Variable>,
@@ -63,8 +63,8 @@ pub struct Variable {
 }
 
 impl Settings {
-    pub fn is_protected(&self, has_been_applied: bool) -> bool {
-        self.protected.unwrap_or(has_been_applied)
+    pub fn is_protected(&self, may_be_running: bool) -> bool {
+        self.protected.unwrap_or(may_be_running)
     }
 
     pub fn config(&self, provider: &Provider, alias: Option<&str>) -> Option<&Value> {

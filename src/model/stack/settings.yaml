@@ -11,7 +11,7 @@ arguments:
   protected:
     type: bool
     literal: true
-    help: Refuse a destructive write unless it is allowed by name. On by default once CI reports an apply.
+    help: Refuse a destructive write unless it is allowed by name. On by default once a pool may be running.
   # Each provider's own settings are filled in from its folder.
   providers: { type: block, help: "Each provider's version, plain settings and aliases." }
   variables:

@@ -18,6 +18,9 @@ pub enum Code {
     PoolInUse,
     StackHasPools,
     ReleaseNotApplied,
+    DeletionNotApplied,
+    PoolReleased,
+    UnsafeToApply,
     StackEmpty,
     Stale,
     TooLarge,
@@ -44,6 +47,9 @@ impl Code {
             | Self::PoolInUse
             | Self::StackHasPools
             | Self::ReleaseNotApplied
+            | Self::DeletionNotApplied
+            | Self::PoolReleased
+            | Self::UnsafeToApply
             | Self::StackEmpty => StatusCode::CONFLICT,
             Self::Stale => StatusCode::PRECONDITION_FAILED,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,

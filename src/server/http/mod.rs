@@ -38,7 +38,7 @@ pub use self::openapi::document as openapi_document;
 use self::openapi::{MergePatch, PoolInput, SettingsInput};
 use self::paging::{Page, Paging};
 use self::problem::Problem;
-pub use self::problem::{destroy_advice, empty_advice};
+pub use self::problem::{consent_advice, destroy_advice, empty_advice};
 use self::views::{PoolImpact, StoredPool, WriteImpact};
 use self::write::{Write, WriteQuery};
 use crate::server::service::{Error, Service};

@@ -101,6 +101,17 @@ impl Problem {
         Self::new(Code::RulesBroken, detail).with_findings(findings, truncated)
     }
 
+    /// `errors` each name their pool, and `unallowed` are the pools that the apply would destroy with nobody's consent.
+    pub fn unsafe_to_apply(errors: Vec<Finding>, unallowed: Vec<String>) -> Self {
+        let first =
+            errors.first().map(|first| format!("{}: {}", first.pool.as_deref().unwrap_or_default(), first.message));
+        let detail = first.unwrap_or_else(|| consent_advice(&unallowed, "send an empty batch with allow_destroy=NAME"));
+        let mut problem = Self::new(Code::UnsafeToApply, format!("This revision is not fit to apply. {detail}"))
+            .with_findings(errors, false);
+        problem.0.allow_destroy = Some(unallowed).filter(|pools| !pools.is_empty());
+        problem
+    }
+
     fn with_findings(mut self, findings: Vec<Finding>, truncated: bool) -> Self {
         (self.0.findings, self.0.findings_truncated) = (Some(findings), Some(truncated));
         self
@@ -135,6 +146,8 @@ impl From<service::Error> for Problem {
             Error::Forbidden(cause) => Self::new(Code::Forbidden, cause.0),
 
             Error::Invalid(detail) => Self::invalid(detail),
+            Error::Empty => Self::new(Code::StackEmpty, empty_advice("allow_empty=true")),
+            Error::Harmful(findings) => Self::unsafe_to_apply(findings, Vec::new()),
             Error::Refused(refusal) => refusal.into(),
             Error::Unrenderable(cause) => cause.into(),
             Error::Store(cause) => cause.into(),
@@ -166,6 +179,14 @@ impl From<Refusal> for Problem {
             Refusal::Stale(Some(revision)) => {
                 Self::new(Code::Stale, format!("It is now at revision {revision}. Read it again, and redo the edit."))
             }
+            Refusal::StaleBody(pool, now) => {
+                let subject = pool.map_or("The stack's settings".into(), |name| format!("The pool {name}"));
+                let fate = now.map_or("was removed".into(), |revision| format!("changed (now at revision {revision})"));
+                let advice = "Read it again and redo the edit, or leave out revision to overwrite it.";
+                Self::new(Code::Stale, format!("{subject} {fate} after the revision in the body was read. {advice}"))
+            }
+            Refusal::Conflict(Conflict::DeletionNotApplied, detail) => Self::new(Code::DeletionNotApplied, detail),
+            Refusal::Conflict(Conflict::PoolReleased, detail) => Self::new(Code::PoolReleased, detail),
             Refusal::Renamed => Self::invalid(
                 "A pool's name cannot change. To rename a pool, delete it and put the new one with terraform.moved_from, in one batch.",
             ),
@@ -199,6 +220,12 @@ pub fn destroy_advice(pools: &[String], option: &str) -> String {
         (counted(pools.len(), "pool"), "true".into())
     };
     format!("This would destroy {names}, and the stack is protected. To go ahead, add {option}={value}.")
+}
+
+/// For pools that an apply would destroy with nobody's consent.
+pub fn consent_advice(pools: &[String], way: &str) -> String {
+    let names = crate::base::some_of(pools, 10);
+    format!("Nobody has allowed it to destroy {names}. Undo the change or, as an editor, {way}.")
 }
 
 /// `option` is how the client asks for `allow_empty`.

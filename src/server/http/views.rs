@@ -62,11 +62,14 @@ pub struct PoolImpact {
     pub name: String,
     #[serde(flatten)]
     pub impact: Impact,
+    /// In a stack's impact, for a destructive one: whether someone has allowed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed: Option<bool>,
 }
 
 impl PoolImpact {
     pub fn list(impacts: BTreeMap<String, Impact>) -> Vec<Self> {
-        impacts.into_iter().map(|(name, impact)| Self { name, impact }).collect()
+        impacts.into_iter().map(|(name, impact)| Self { name, impact, allowed: None }).collect()
     }
 }
 

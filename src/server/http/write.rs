@@ -64,7 +64,7 @@ impl Write {
         self.send(stack, None, ChangeSet { stack: Some(change), ..ChangeSet::default() }).await
     }
 
-    async fn send(&self, stack: &str, pool: Option<&str>, changes: ChangeSet) -> Result<Written, Problem> {
+    pub async fn send(&self, stack: &str, pool: Option<&str>, changes: ChangeSet) -> Result<Written, Problem> {
         // Tags are compared as text, so "01" is not revision 1.
         let revision = |tag: &str| tag.parse().ok().filter(|revision: &i64| revision.to_string() == tag);
         let revisions = |header: &String| match tags(header).any(|tag| tag == "*") {
@@ -74,7 +74,8 @@ impl Write {
         let [is, is_not] = [&self.preconditions.if_match, &self.preconditions.if_none_match]
             .map(|header| header.as_ref().map(revisions));
         let precondition = Precondition { pool: pool.map(Into::into), is, is_not };
-        let changes = ChangeSet { precondition, allow_destroy: self.allow_destroy.clone(), ..changes };
+        let changes =
+            ChangeSet { precondition, allow_destroy: self.allow_destroy.clone(), stack_name: stack.into(), ..changes };
         Ok(self.app.write(stack, changes, &self.options).await?)
     }
 

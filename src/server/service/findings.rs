@@ -10,6 +10,7 @@ use crate::CATALOG;
 use crate::base::input::measure;
 use crate::engine::{Checked, Running, Snapshot};
 use crate::model::Stack;
+use crate::server::auth::Caller;
 use crate::server::store::PoolVersion;
 
 pub type Reports = BTreeMap<String, Checked>;
@@ -25,7 +26,7 @@ impl Weighter<(String, i64), Arc<Reports>> for ByMemory {
 
 impl Service {
     /// One for each of the versions, under today's rules and settings.
-    pub async fn findings(&self, versions: &[PoolVersion]) -> Result<Vec<Checked>, Error> {
+    pub async fn findings(&self, versions: &[PoolVersion], caller: &Caller) -> Result<Vec<Checked>, Error> {
         let mut all = Vec::new();
         for versions in versions.chunk_by(|one, next| one.current_at.is_some() && one.stack == next.stack) {
             let (stack, names) = (&versions[0].stack, Vec::from_iter(versions.iter().map(|one| one.pool.name.clone())));
@@ -33,7 +34,16 @@ impl Service {
                 Some(revision) => self.current_findings(stack, revision, &names).await?,
                 None => self.earlier_findings(versions[0].clone()).await?,
             };
-            all.extend(names.iter().map(|name| reports.get(name).cloned().unwrap_or_default()));
+            let claims =
+                if versions[0].current_at.is_some() { self.store.claims(stack, &names).await? } else { Vec::new() };
+            let rivals = self.rivals(stack, claims, caller).await?;
+            for PoolVersion { pool, .. } in versions {
+                let mut checked = reports.get(&pool.name).cloned().unwrap_or_default();
+                checked.report.extend(
+                    rivals.iter().filter(|rival| rival.ours == pool.name).filter_map(|rival| rival.finding(pool)),
+                );
+                all.push(checked);
+            }
         }
         Ok(all)
     }

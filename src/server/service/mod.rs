@@ -8,6 +8,7 @@ mod heads;
 mod permits;
 mod renders;
 mod snapshots;
+mod states;
 mod tokens;
 mod writes;
 
@@ -17,7 +18,7 @@ use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
 pub use self::permits::{MemoryBudget, Permit};
-pub use self::renders::{File, RenderRequest};
+pub use self::renders::{Fetch, File, RenderRequest};
 pub use self::writes::{WriteOptions, Written};
 use crate::engine::render::Unrenderable;
 use crate::engine::{Refusal, Snapshot};
@@ -52,6 +53,11 @@ pub enum Error {
     Invalid(String),
     #[error("The server is busy with other large requests. Try again shortly.")]
     Busy,
+    #[error("the stack has no pool")]
+    Empty,
+    /// Applying the file is known to do harm.
+    #[error("the render is refused")]
+    Harmful(Vec<crate::model::Finding>),
     #[error("the write is refused")]
     Refused(Refusal),
     #[error(transparent)]

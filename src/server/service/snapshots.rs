@@ -1,13 +1,12 @@
-//! Whole stacks at a revision, and the impact between two.
+//! Whole stacks at a revision.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use quick_cache::Weighter;
 
-use super::{ByMemory, Error, Permit, Service, check_revision, offload};
-use crate::CATALOG;
-use crate::engine::{Applied, Impact, Running, Snapshot, pending_impact};
+use super::{ByMemory, Error, Permit, Service, offload};
+use crate::engine::{Applied, Running, Snapshot};
 
 /// In stored JSON: the size from which work on a stack waits its permit, and how much is worked on at once.
 const LARGE_STACK_BYTES: usize = 256 << 10;
@@ -47,28 +46,5 @@ impl Service {
         let Some((revision, live)) = self.store.applied(stack).await? else { return Ok(None) };
         let stack = self.snapshot(stack, revision).await?.stack().clone();
         Ok(Some(Applied { revision, running: Running { stack, live } }))
-    }
-
-    /// `from` defaults to the applied revision or, if there is none, to 0, at which nothing exists.
-    pub async fn impact(
-        &self,
-        stack: &str,
-        from: Option<i64>,
-        to: Option<i64>,
-    ) -> Result<(i64, i64, BTreeMap<String, Impact>), Error> {
-        let head = self.existing_head(stack).await?;
-        let to = check_revision(stack, head, to.unwrap_or(head.revision))?;
-        let permit = self.reserve_memory(stack, &[from, head.applied, Some(to)]).await?;
-        let applied = self.applied(stack).await?;
-        let (from, running) = match (from, applied) {
-            (from, Some(applied)) if from.is_none_or(|from| from == applied.revision) => {
-                (applied.revision, applied.running)
-            }
-            (None | Some(0), _) => (0, Running::default()),
-            (Some(from), _) => (from, self.snapshot(stack, check_revision(stack, head, from)?).await?.running.clone()),
-        };
-        let target = self.snapshot(stack, to).await?;
-        let (impacts, _permit) = offload(move || (pending_impact(&running, target.stack(), &CATALOG), permit)).await?;
-        Ok((from, to, impacts))
     }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::states::Scope;
 use super::{Error, Service, check_revision, offload};
 use crate::CATALOG;
 use crate::engine::write::Plan;
-use crate::engine::{Applied, ChangeSet, History, Outcome, Refusal, Snapshot, write};
+use crate::engine::{ChangeSet, Claim, History, Mark, Outcome, Refusal, Snapshot, StackValues, Submission, write};
+use crate::model::Stack;
 use crate::server::auth::{Caller, Permission};
 use crate::server::store::{Head, Stamp};
 
@@ -23,6 +25,7 @@ pub struct Written {
     pub after: Arc<Snapshot>,
     /// Where the stack stood before.
     pub head: Head,
+    pub may_be_running: bool,
     /// The pools that it put.
     pub pools: Vec<String>,
     pub outcome: Outcome,
@@ -35,24 +38,27 @@ impl Service {
         let (mut head, changes) = (self.store.head(stack).await?, Arc::new(changes));
         let _permit = self.reserve_memory(stack, &[head.applied, Some(head.revision)]).await?;
         // Planned before the lock is taken, as on SQLite that holds up every stack.
-        let (mut before, mut plan) = self.plan(stack, head, &changes, &options.stamp).await?;
-        if plan.revision.is_some() && !options.dry_run {
+        let (mut before, mut plan) = self.plan(stack, head, &changes, options).await?;
+        if (plan.revision.is_some() || !plan.marks.is_empty()) && !options.dry_run {
             let writer = self.store.lock(stack).await?;
             if writer.head != head {
                 head = writer.head;
-                (before, plan) = self.plan(stack, head, &changes, &options.stamp).await?;
+                (before, plan) = self.plan(stack, head, &changes, options).await?;
             }
             if let Some(revision) = &plan.revision {
-                writer.commit(revision, &options.stamp).await?;
-                if head.applied != Some(head.revision) {
+                writer.commit(revision, &plan.marks, &options.stamp).await?;
+                if head.exposures == 0 {
                     self.snapshots.remove(&(stack.to_owned(), head.revision));
                 }
                 self.findings.remove(&(stack.to_owned(), head.revision));
                 self.snapshots.insert((stack.to_owned(), revision.snapshot.revision), revision.snapshot.clone());
+            } else {
+                writer.mark(&plan.marks, head.revision, Some(&options.stamp)).await?;
             }
         }
+        let may_be_running = head.exposures > 0 || plan.marks.iter().any(|(_, mark)| *mark == Mark::Adopted);
         let after = plan.revision.map_or_else(|| before.clone(), |revision| revision.snapshot);
-        Ok(Written { before, after, head, pools: plan.pools, outcome: plan.outcome })
+        Ok(Written { before, after, head, may_be_running, pools: plan.pools, outcome: plan.outcome })
     }
 
     async fn plan(
@@ -60,7 +66,7 @@ impl Service {
         stack: &str,
         head: Head,
         changes: &Arc<ChangeSet>,
-        stamp: &Stamp,
+        WriteOptions { stamp, caller, .. }: &WriteOptions,
     ) -> Result<(Arc<Snapshot>, Plan), Error> {
         let refused = |refusal| match refusal {
             Refusal::NoSuchStack => Error::no_stack(stack),
@@ -68,9 +74,15 @@ impl Service {
         };
         let before = self.snapshot(stack, head.revision).await?;
         let (stored, given) = (before.clone(), changes.clone());
-        let submission = offload(move || given.read(&History::new(&stored, head.exists(), None, &CATALOG)))
-            .await?
-            .map_err(refused)?;
+        let read = move || {
+            let submission = given.read(&History::new(&stored, head.exists(), &CATALOG))?;
+            let (next, claims) = claims_after(stored.stack(), &submission);
+            Ok((given.revisions_in_bodies(&submission), submission, next, claims))
+        };
+        let (sent_back, submission, next, claims) = offload(read).await?.map_err(refused)?;
+        let absent =
+            Vec::from_iter(sent_back.into_iter().map(|(name, _)| name).filter(|name| before.pool(name).is_none()));
+        let removed = if absent.is_empty() { Vec::new() } else { self.store.ever_stored(stack, &absent).await? };
 
         let applied = if head.applied.is_some() { self.applied(stack).await? } else { None };
         let adopting = submission.named_pools().filter(|pool| pool.terraform.import_id.is_some());
@@ -82,13 +94,40 @@ impl Service {
         let reported =
             if past_imports.is_empty() { Default::default() } else { self.store.ever_applied(stack).await? };
 
+        let named = Vec::from_iter(
+            submission
+                .named_pools()
+                .map(|pool| pool.name.clone())
+                .chain(changes.removals().map(|(name, _)| name.clone())),
+        );
+        let pools = Some(&named[..]).filter(|_| changes.stack.is_none() && !named.is_empty());
+        let mut states = self.states(&Scope { stack, head, target: &before, pools }, applied.as_ref()).await?;
+        let rivals = self.rivals(stack, claims, caller).await?;
+        self.add_rivals(&mut states, &rivals, &next, applied.as_ref()).await?;
+
         let (stored, changes, now) = (before.clone(), changes.clone(), stamp.at.clone());
         let plan = offload(move || {
-            let history =
-                History { past_imports, reported, ..History::new(&stored, head.exists(), applied.as_ref(), &CATALOG) };
+            let history = History {
+                applied: applied.as_ref(),
+                states: &states,
+                rivals: &rivals,
+                removed: removed.into_iter().collect(),
+                past_imports,
+                reported,
+                ..History::new(&stored, head.exists(), &CATALOG)
+            };
             write::plan(&history, &changes, submission, &now)
         });
         Ok((before, plan.await?.map_err(refused)?))
+    }
+
+    /// The changes that take the stack back to a revision, and the revision that they start from.
+    pub async fn rollback(&self, stack: &str, revision: i64) -> Result<(i64, ChangeSet), Error> {
+        let head = self.existing_head(stack).await?;
+        let permit =
+            self.reserve_memory(stack, &[Some(check_revision(stack, head, revision)?), Some(head.revision)]).await?;
+        let (current, earlier) = (self.snapshot(stack, head.revision).await?, self.snapshot(stack, revision).await?);
+        Ok((head.revision, offload(move || (write::rollback(current.stack(), earlier.stack()), permit)).await?.0))
     }
 
     pub async fn report_applied(&self, stack: &str, revision: i64, stamp: &Stamp) -> Result<(), Error> {
@@ -98,7 +137,23 @@ impl Service {
         let _permit = self.reserve_memory(stack, &[head.applied, Some(revision)]).await?;
         let writer = self.store.lock(stack).await?;
         let (previous, snapshot) = (self.applied(stack).await?, self.snapshot(stack, revision).await?);
-        let applied = offload(move || Applied::after(previous.as_ref(), &snapshot, &CATALOG)).await?;
+        let scope = Scope { stack, head: writer.head, target: &snapshot, pools: None };
+        let states = self.states(&scope, previous.as_ref()).await?;
+        let applied = offload(move || states.after(&snapshot, &CATALOG)).await?;
         Ok(writer.mark_applied(revision, &applied.running.live, stamp).await?)
     }
+}
+
+/// The stack with the submitted pools and settings in it, and those pools' claims.
+fn claims_after(stored: &Stack, submission: &Submission) -> (Stack, Vec<(String, Claim)>) {
+    let mut next = stored.clone();
+    next.pools.extend(submission.named_pools().map(|pool| (pool.name.clone(), pool.clone())));
+    next.settings = submission.settings.as_ref().and_then(|parsed| parsed.value.clone()).unwrap_or(next.settings);
+    let values = StackValues::new(&next);
+    let settings = values.settings();
+    let claims = submission
+        .named_pools()
+        .flat_map(|pool| Claim::all_of(pool, &values, &settings).into_iter().map(|claim| (pool.name.clone(), claim)));
+    let claims = claims.collect();
+    (next, claims)
 }

@@ -15,7 +15,9 @@ use crate::engine::PoolAction;
 use crate::model::Pool;
 
 /// Goes up when an earlier release could no longer restore a backup whole. Every earlier format stays readable.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
+/// What format 1 lacks.
+const FIRST_MARKS: &str = include_str!("../../../migrations/sqlite/0004_first_marks.sql");
 /// Keeps a large file of another sort from being read into memory.
 const LONGEST_HEADER: u64 = 4096;
 
@@ -46,11 +48,11 @@ struct Header {
 
 /// Declares each table once: its row, how it is read, and how it is put back.
 macro_rules! tables {
-    ($($row:ident in $table:literal by $key:literal { $($column:ident: $type:ty),* $(,)? })*) => {
+    ($($row:ident in $table:literal by $key:literal { $($(#[$note:meta])* $column:ident: $type:ty),* $(,)? })*) => {
         $(
             #[derive(Serialize, Deserialize)]
             #[serde(deny_unknown_fields)]
-            struct $row { $($column: $type),* }
+            struct $row { $($(#[$note])* $column: $type),* }
         )*
 
         #[derive(Serialize, Deserialize)]
@@ -88,10 +90,11 @@ macro_rules! tables {
     };
 }
 
-// A table comes after those that it refers to. pool_index is left out, as it follows from pool_versions.
+// A table comes after those that it refers to. pool_index and pool_claims are left out, as they follow from pool_versions.
 tables! {
     StackRow in "stacks" by "name" {
         name: String, revision: i64, deleted: i64, created_at: String, applied: Option<i64>, applied_live: String,
+        #[serde(default)] exposures: i64,
     }
     RevisionRow in "revisions" by "stack, revision" {
         stack: String, revision: i64, created_at: String, author: String, message: Option<String>,
@@ -101,13 +104,14 @@ tables! {
         stack: String, name: String, revision: i64, superseded: i64, action: String, pool: String,
         live: Option<String>, created_at: String,
     }
+    MarkRow in "marks" by "stack, kind, pool, revision" { stack: String, kind: String, pool: String, revision: i64 }
     TokenRow in "tokens" by "id" {
         id: String, hash: String, name: String, role: String, stacks: Option<String>, expires_at: Option<String>,
         created_at: String, created_by: String, revoked_at: Option<String>,
     }
     EventRow in "events" by "id" {
         id: i64, at: String, actor: String, token_id: String, action: String, stack: Option<String>,
-        pool: Option<String>, revision: Option<i64>, message: Option<String>,
+        pool: Option<String>, revision: Option<i64>, message: Option<String>, allow_destroy: Option<String>,
     }
 }
 
@@ -132,6 +136,7 @@ pub struct Backup<R> {
     file: R,
     digest: Sha256,
     line_number: u64,
+    format: u64,
 }
 
 impl<R: BufRead> Backup<R> {
@@ -140,7 +145,7 @@ impl<R: BufRead> Backup<R> {
         file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut first)?;
         match serde_json::from_slice::<Header>(&first).map_err(|_| BackupError::Foreign)?.poolsmith_backup {
             newer if newer > FORMAT => Err(BackupError::TooNew(newer)),
-            _ => Ok(Self { file, digest: Sha256::new_with_prefix(&first), line_number: 1 }),
+            format => Ok(Self { file, digest: Sha256::new_with_prefix(&first), line_number: 1, format }),
         }
     }
 
@@ -203,6 +208,9 @@ impl Store {
                 })?;
             }
             rows += 1;
+        }
+        for statement in FIRST_MARKS.split_terminator(";\n").filter(|_| backup.format == 1) {
+            transaction.run(sql!(statement)).await?;
         }
         if is_postgres {
             // SQLite moves its counter by itself.

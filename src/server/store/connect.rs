@@ -20,7 +20,7 @@ use super::{Error, Store};
 /// The files of one folder of `migrations/`, oldest first. A released one is never edited.
 macro_rules! migrations {
     ($folder:literal) => {
-        migrations!($folder: "0001" "start", "0002" "index_version")
+        migrations!($folder: "0001" "start", "0002" "index_version", "0003" "marks", "0004" "first_marks")
     };
     ($folder:literal: $($number:literal $name:literal),*) => {
         migrator(&[$(($name, include_str!(concat!("../../../migrations/", $folder, "/", $number, "_", $name, ".sql")))),*])

@@ -20,12 +20,14 @@ pub struct Event {
     pub actor: String,
     pub token_id: String,
     /// `pool.create`, `pool.update`, `pool.delete`, `pool.release`, `stack.settings`, `stack.delete`,
-    /// `stack.applied`, `token.create` or `token.revoke`.
+    /// `stack.applied`, `stack.allow_destroy`, `token.create` or `token.revoke`.
     pub action: String,
     pub stack: Option<String>,
     pub pool: Option<String>,
     pub revision: Option<i64>,
     pub message: Option<String>,
+    /// The pools that the write was allowed to destroy.
+    pub allow_destroy: Vec<String>,
 }
 
 fn event(row: &Row) -> Result<Event, Error> {
@@ -39,6 +41,7 @@ fn event(row: &Row) -> Result<Event, Error> {
         pool: row.get("pool")?,
         revision: row.get("revision")?,
         message: row.get("message")?,
+        allow_destroy: row.json::<Option<_>>("allow_destroy")?.unwrap_or_default(),
     })
 }
 
@@ -62,8 +65,37 @@ impl Stamp {
     }
 
     pub(super) fn event(&self, action: &str, stack: Option<&str>, pool: Option<&str>, revision: Option<i64>) -> Sql {
+        self.insert(action, stack, pool, revision, None)
+    }
+
+    pub(super) fn event_allowing(
+        &self,
+        action: &str,
+        stack: Option<&str>,
+        pool: Option<&str>,
+        revision: Option<i64>,
+        allowed: BTreeSet<&String>,
+    ) -> Result<Sql, Error> {
+        Ok(self.insert(
+            action,
+            stack,
+            pool,
+            revision,
+            (!allowed.is_empty()).then(|| super::to_json(&allowed)).transpose()?,
+        ))
+    }
+
+    fn insert(
+        &self,
+        action: &str,
+        stack: Option<&str>,
+        pool: Option<&str>,
+        revision: Option<i64>,
+        allowed: Option<String>,
+    ) -> Sql {
         sql!(
-            "INSERT INTO events (at, actor, token_id, action, stack, pool, revision, message) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO events (at, actor, token_id, action, stack, pool, revision, message, allow_destroy)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             &self.at,
             &self.actor,
             &self.token_id,
@@ -72,6 +104,7 @@ impl Stamp {
             pool,
             revision,
             self.message.as_deref(),
+            allowed,
         )
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::sql::{Sql, sql};
-use super::{Error, Store, to_word};
-use crate::engine::{Listing, Snapshot, StackValues};
+use super::{Error, Store, claims, to_word};
+use crate::engine::{Claim, Listing, Snapshot, StackValues};
 use crate::model::{Pool, Stack};
 
 /// The statement that lists a pool under what it can be found by.
@@ -41,7 +41,18 @@ pub fn relist<'n>(
     names: impl IntoIterator<Item = &'n String>,
 ) -> Result<Vec<Sql>, Error> {
     let (values, mut statements) = (StackValues::new(snapshot.stack()), Vec::new());
+    let (all, settings) = (snapshot.stack(), values.settings());
     for name in names {
+        statements.push(sql!("DELETE FROM pool_claims WHERE stack = ? AND name = ?", stack, name));
+        for claim in all
+            .pools
+            .get(name)
+            .or(all.released.get(name))
+            .iter()
+            .flat_map(|pool| Claim::all_of(pool, &values, &settings))
+        {
+            statements.push(claims::insert(stack, name, &claim, !all.pools.contains_key(name))?);
+        }
         statements.push(sql!("DELETE FROM pool_index WHERE stack = ? AND name = ?", stack, name));
         if let Some((pool, origin)) = snapshot.pool(name) {
             let live = snapshot.running.live.get(name).map(|live| &**live);
@@ -64,7 +75,7 @@ impl Store {
         for stack in self.readers.fetch(stale).all(|row| row.get::<String>("stack")).await? {
             let writer = self.lock(&stack).await?;
             let (snapshot, mut transaction) = (self.snapshot(&stack, writer.head.revision).await?, writer.transaction);
-            for statement in relist(&stack, &snapshot, snapshot.stack().pools.keys())? {
+            for statement in relist(&stack, &snapshot, snapshot.origins.keys())? {
                 transaction.run(statement).await?;
             }
             transaction.commit().await?;

@@ -1,10 +1,12 @@
 //! One store for SQLite and Postgres. It keeps what it is given, and judges nothing.
 
 mod backup;
+mod claims;
 mod connect;
 mod events;
 mod health;
 mod index;
+mod marks;
 mod pools;
 mod sql;
 mod stacks;
@@ -16,6 +18,7 @@ use serde::Serialize;
 pub use self::backup::{Backup, BackupError};
 pub use self::connect::{Location, OpenError};
 pub use self::events::{Event, EventFilter, Stamp};
+pub use self::marks::RunningPool;
 pub use self::pools::{PoolFilter, PoolVersion, RevisionEntry};
 use self::sql::{Connections, sql};
 pub use self::stacks::{Head, SettingsRecord, StackRecord};

@@ -123,6 +123,13 @@ impl Store {
         self.readers.fetch(query).page("pool", version).await
     }
 
+    /// Those of these pools that the stack has ever had.
+    pub async fn ever_stored(&self, stack: &str, names: &[String]) -> Result<Vec<String>, Error> {
+        let query =
+            sql!("SELECT DISTINCT name FROM pool_versions WHERE stack = ?", stack).and_among("name", Some(names));
+        self.readers.fetch(query).all(|row| row.get("name")).await
+    }
+
     /// Each `import_id` of those pools which stand deleted at a revision. What was released lives on.
     pub async fn past_imports(&self, stack: &str, names: &[String], at: i64) -> Result<Vec<PastImport>, Error> {
         let query = sql!(

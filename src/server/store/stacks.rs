@@ -16,6 +16,8 @@ pub struct Head {
     /// 0 for a stack that has never been written.
     pub revision: i64,
     pub applied: Option<i64>,
+    /// Goes up with each change to what may be running.
+    pub exposures: i64,
     is_deleted: bool,
 }
 
@@ -24,6 +26,7 @@ impl Head {
         Ok(Self {
             revision: row.get("revision")?,
             applied: row.get("applied")?,
+            exposures: row.get("exposures")?,
             is_deleted: row.get::<i64>("deleted")? != 0,
         })
     }
@@ -46,6 +49,7 @@ pub struct StackRecord {
     pub name: String,
     pub revision: i64,
     pub applied: Option<i64>,
+    pub may_be_running: bool,
     pub settings: Settings,
     pub pool_count: i64,
     pub created_at: String,
@@ -54,7 +58,7 @@ pub struct StackRecord {
 }
 
 const STACKS: &str = "
-    SELECT s.name, s.revision, s.applied, kept.settings, r.pool_count, s.created_at,
+    SELECT s.name, s.revision, s.applied, s.exposures, kept.settings, r.pool_count, s.created_at,
         r.created_at AS updated_at, r.author
     FROM stacks s
     JOIN revisions r ON r.stack = s.name AND r.revision = s.revision
@@ -66,6 +70,7 @@ fn record(row: &Row) -> Result<StackRecord, Error> {
         name: row.get("name")?,
         revision: row.get("revision")?,
         applied: row.get("applied")?,
+        may_be_running: row.get::<i64>("exposures")? > 0,
         settings: row.json("settings")?,
         pool_count: row.get("pool_count")?,
         created_at: row.get("created_at")?,
@@ -90,7 +95,8 @@ fn ceiling(row: &Row) -> Result<(String, Ceiling), Error> {
 
 impl Store {
     pub async fn head(&self, stack: &str) -> Result<Head, Error> {
-        let found = self.readers.fetch(sql!("SELECT revision, applied, deleted FROM stacks WHERE name = ?", stack));
+        let found =
+            self.readers.fetch(sql!("SELECT revision, applied, exposures, deleted FROM stacks WHERE name = ?", stack));
         Ok(found.first(Head::from_row).await?.unwrap_or_default())
     }
 
@@ -155,8 +161,12 @@ impl Store {
             revision,
             revision
         );
+        let finished_imports = self.finished_imports(stack, revision, None).await?;
         let mut rows = self.readers.fetch(query);
-        let mut running = Running { stack: Stack { settings, constraints, ..Stack::default() }, ..Running::default() };
+        let mut running = Running {
+            stack: Stack { settings, constraints, finished_imports, ..Stack::default() },
+            ..Running::default()
+        };
         let mut origins = BTreeMap::new();
         while let Some(row) = rows.next().await? {
             let name: String = row.get("name")?;

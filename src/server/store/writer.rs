@@ -1,6 +1,6 @@
 //! Writes a stack while holding its lock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -9,7 +9,7 @@ use super::index;
 use super::pools::NEVER;
 use super::sql::{Transaction, sql};
 use super::{Error, Head, Stamp, Store, to_json, to_word};
-use crate::engine::{NewVersion, Revision};
+use crate::engine::{Mark, NewVersion, Revision};
 
 /// The only writer of one stack, on any replica. Dropping it writes nothing.
 pub struct StackWriter {
@@ -24,7 +24,7 @@ impl Store {
         // The update changes nothing. It takes the row's lock whether or not the row was there.
         let lock = sql!(
             "INSERT INTO stacks (name, revision, deleted, created_at, applied_live) VALUES (?, 0, 1, '', '{}')
-             ON CONFLICT (name) DO UPDATE SET revision = stacks.revision RETURNING revision, applied, deleted",
+             ON CONFLICT (name) DO UPDATE SET revision = stacks.revision RETURNING revision, applied, exposures, deleted",
             stack
         );
         let head = transaction.fetch(lock).first(Head::from_row).await?.ok_or(sqlx::Error::RowNotFound)?;
@@ -33,7 +33,7 @@ impl Store {
 }
 
 impl StackWriter {
-    pub async fn commit(mut self, revision: &Revision, stamp: &Stamp) -> Result<(), Error> {
+    pub async fn commit(mut self, revision: &Revision, marks: &[(String, Mark)], stamp: &Stamp) -> Result<(), Error> {
         let (snapshot, number) = (&revision.snapshot, revision.snapshot.revision);
         let stack = &snapshot.running.stack;
         let settings = (snapshot.settings_revision == number).then(|| to_json(&stack.settings)).transpose()?;
@@ -59,21 +59,60 @@ impl StackWriter {
         );
         self.transaction.run(advance).await?;
         self.transaction.run(record).await?;
-        for version in &revision.versions {
-            self.add_version(version, number, stamp).await?;
-        }
-        let listed = revision.versions.iter().map(|version| &version.pool.name).chain(&revision.revalued);
-        for statement in index::relist(&self.stack, snapshot, listed)? {
-            self.transaction.run(statement).await?;
-        }
+        self.add_marks(marks, number).await?;
+        // Each pool's event names that pool, and the write's first event also those that have none.
+        let mut allowed = allowed(marks);
+        let own: Vec<_> =
+            revision.versions.iter().map(|version| Vec::from_iter(allowed.take(&version.pool.name))).collect();
         if revision.deletes_stack || revision.writes_settings {
             let action = if revision.deletes_stack { "stack.delete" } else { "stack.settings" };
-            self.transaction.run(stamp.event(action, Some(&self.stack), None, Some(number))).await?;
+            let event =
+                stamp.event_allowing(action, Some(&self.stack), None, Some(number), std::mem::take(&mut allowed))?;
+            self.transaction.run(event).await?;
+        }
+        for (version, own) in revision.versions.iter().zip(own) {
+            self.add_version(version, number, stamp, own.into_iter().chain(std::mem::take(&mut allowed)).collect())
+                .await?;
+        }
+        let listed: BTreeSet<_> =
+            revision.versions.iter().map(|version| &version.pool.name).chain(&revision.revalued).collect();
+        for statement in index::relist(&self.stack, snapshot, listed)? {
+            self.transaction.run(statement).await?;
         }
         self.transaction.commit().await
     }
 
-    async fn add_version(&mut self, version: &NewVersion, revision: i64, stamp: &Stamp) -> Result<(), Error> {
+    /// Stores marks on a revision that exists.
+    pub async fn mark(mut self, marks: &[(String, Mark)], revision: i64, stamp: Option<&Stamp>) -> Result<(), Error> {
+        self.add_marks(marks, revision).await?;
+        if let Some(stamp) = stamp.filter(|_| !allowed(marks).is_empty()) {
+            let event =
+                stamp.event_allowing("stack.allow_destroy", Some(&self.stack), None, Some(revision), allowed(marks))?;
+            self.transaction.run(event).await?;
+        }
+        self.transaction.commit().await
+    }
+
+    async fn add_marks(&mut self, marks: &[(String, Mark)], revision: i64) -> Result<(), Error> {
+        for (pool, mark) in marks {
+            let insert = "INSERT INTO marks (stack, kind, pool, revision) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+            self.transaction.run(sql!(insert, &self.stack, to_word(mark)?, pool, revision)).await?;
+        }
+        if marks.iter().any(|(_, mark)| matches!(mark, Mark::Fetched | Mark::Adopted)) {
+            self.transaction
+                .run(sql!("UPDATE stacks SET exposures = exposures + 1 WHERE name = ?", &self.stack))
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn add_version(
+        &mut self,
+        version: &NewVersion,
+        revision: i64,
+        stamp: &Stamp,
+        allowed: BTreeSet<&String>,
+    ) -> Result<(), Error> {
         let (stack, name, action) = (&self.stack, &version.pool.name, to_word(&version.action)?);
         let statements = [
             // Going by the newest revision keeps this to one row, however long the history is.
@@ -97,7 +136,7 @@ impl StackWriter {
                 version.live.as_ref().map(to_json).transpose()?,
                 &version.created_at,
             ),
-            stamp.event(&format!("pool.{action}"), Some(stack), Some(name), Some(revision)),
+            stamp.event_allowing(&format!("pool.{action}"), Some(stack), Some(name), Some(revision), allowed)?,
         ];
         for statement in statements {
             self.transaction.run(statement).await?;
@@ -118,7 +157,13 @@ impl StackWriter {
             &self.stack
         );
         self.transaction.run(update).await?;
+        // Should an older report arrive late, this revision may still be what runs.
+        self.add_marks(&[(String::new(), Mark::Fetched)], revision).await?;
         self.transaction.run(stamp.event("stack.applied", Some(&self.stack), None, Some(revision))).await?;
         self.transaction.commit().await
     }
+}
+
+fn allowed(marks: &[(String, Mark)]) -> BTreeSet<&String> {
+    marks.iter().filter(|(_, mark)| *mark == Mark::Allowed).map(|(pool, _)| pool).collect()
 }

@@ -34,6 +34,8 @@ pub struct Config {
     pub providers: HashSet<String>,
     /// What `import` and `moved` blocks lead to, without keys.
     pub adopted: Vec<String>,
+    /// The clusters that make a pool out of their own arguments.
+    pub implicit_pools: Vec<String>,
     /// Its files that do not parse.
     pub unreadable: Vec<String>,
 }
@@ -122,8 +124,8 @@ impl Reader<'_> {
 
     pub fn repetition(&mut self, block: &Merged) -> (Repetition, Origin) {
         let lifecycle = block.lifecycle();
-        let forms: [(_, fn(Expression) -> Repetition); 3] = [
-            (block.get("count"), Repetition::Count),
+        let forms = [
+            (block.get("count"), Repetition::Count as fn(_) -> _),
             (block.get("for_each"), Repetition::ForEach),
             (lifecycle.get("enabled"), Repetition::Enabled),
         ];
@@ -240,7 +242,7 @@ impl Reader<'_> {
                     ty: ty.map(|ty| ty.unwrap_or(Type::Unknown)),
                     default: block.get("default").and_then(|item| self.written(item, Strings::AreText)),
                     is_nullable: !is("nullable", "false"),
-                    is_sensitive: is("sensitive", "true"),
+                    is_sensitive: is("sensitive", "true") || is("ephemeral", "true"),
                 };
                 variable
                     .default
@@ -254,7 +256,10 @@ impl Reader<'_> {
                 config.outputs.insert(name, value.and_then(|item| self.written(item, Strings::AreTemplates)));
             }
             "module" => drop(config.calls.insert(name, self.call(block).into())),
-            _ => config.pools.extend(pool_block::read(sort, block, self)),
+            _ => {
+                config.implicit_pools.extend(pool_block::implicit(sort, block, self.notes.catalog));
+                config.pools.extend(pool_block::read(sort, block, self));
+            }
         }
     }
 

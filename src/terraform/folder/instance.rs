@@ -12,6 +12,7 @@ use super::loader::Loader;
 use super::pool_block::Content;
 use crate::base::eval::{Cause, Evaluator, Origin, Scope, Type, Unknown, Value, Work, convert};
 use crate::base::{Step, limits};
+use crate::engine::check::copies::FAILS;
 use crate::engine::values::{Assigned, Repeats, Repetition, as_attribute, key_suffix};
 
 /// What one copy of a module or a pool takes by itself.
@@ -49,11 +50,13 @@ pub struct Caller<'w> {
     bindings: Vec<(String, Value)>,
 }
 
+type Keyed<'w> = (Option<Step>, Rc<Instance<'w>>);
+
 /// What one call comes to.
 pub struct Children<'w> {
     pub repeats: Repeats,
     /// The error says why the module is not checked.
-    pub instances: Result<Vec<(Option<Step>, Rc<Instance<'w>>)>, String>,
+    pub instances: Result<Vec<Keyed<'w>>, String>,
 }
 
 impl<'w> Instance<'w> {
@@ -164,6 +167,7 @@ impl<'w> Instance<'w> {
                 None => None,
             },
         };
+        let is_from_run = given.is_some() && self.caller.is_none();
         let is_assumed = given.is_none() && self.caller.is_none() && !self.world.given.is_complete;
         let value = match (given, &variable.default) {
             // It may be null, and then the default stands.
@@ -190,8 +194,17 @@ impl<'w> Instance<'w> {
         }
         let converted =
             self.world.work.budget.spend(value.weight()).map_or(Ok(Cause::Limit.into()), |()| convert(&value, ty));
-        let converted =
-            converted.unwrap_or_else(|_| Cause::Failure("a variable's value does not have its type").into());
+        let converted = converted.unwrap_or_else(|_| match value.origin.filter(|_| is_from_run) {
+            Some(origin) => {
+                let message = format!("This value does not have the type that var.{name} declares.");
+                // The modules may be walked twice.
+                if self.world.takes_defaults {
+                    self.world.loader.notes.borrow_mut().add(&FAILS, &origin.into(), message);
+                }
+                unknown(Cause::Unset)
+            }
+            None => Cause::Failure("a variable's value does not have its type").into(),
+        });
         Some(converted.from_origin(value.origin))
             .filter(|converted| self.world.work.budget.spend(converted.weight()).is_some())
     }

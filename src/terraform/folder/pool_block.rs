@@ -219,3 +219,10 @@ impl Bodies<'_, '_> {
         Ok((Dynamic { at: for_each.at, for_each: for_each.tree, iterator }, content))
     }
 }
+
+/// The address of a cluster that makes a pool out of its own arguments.
+pub fn implicit(sort: &str, block: &Merged, catalog: &Catalog) -> Option<String> {
+    let inline = kind_of(sort, &block.labels, catalog)?.schema().inline.as_ref()?;
+    let [sign, unless] = inline.implicit.as_ref().filter(|_| inline.resource == block.labels[0])?;
+    (block.get(sign).is_some() && block.get(unless).is_none()).then(|| block.labels.join("."))
+}

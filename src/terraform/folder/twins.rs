@@ -4,7 +4,7 @@
 //! modules are walked again with those variables unknown, which gives each copy a twin that holds only what is certain.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -57,7 +57,13 @@ pub fn gather(loader: &Loader, root: &Rc<Config>, given: &Given) -> Gathered {
         unchecked.truncate(crate::base::limits::FINDINGS);
         unchecked.push(Unchecked { address: String::new(), reason: message });
     }
-    let certain = if met_default && !pools.is_empty() { walk(false).0.pools } else { Vec::new() };
+    let certain = if met_default && !is_cut { walk(false).0.pools } else { Vec::new() };
+    let has_copies = |found: &&Found| found.terraform.copies() != Some(0);
+    let mut seen: HashSet<_> = pools.iter().filter(has_copies).map(|found| &found.pattern.0).collect();
+    for switched_off in certain.iter().filter(has_copies).filter(|found| seen.insert(&found.pattern.0)) {
+        let reason = "It has no copy while the variables keep their defaults.".into();
+        unchecked.push(Unchecked { address: switched_off.address.clone(), reason });
+    }
 
     // Which of its keys a twin leaves open, for each address without keys.
     let mut shapes = HashMap::<String, IndexSet<Vec<bool>>>::new();
@@ -113,7 +119,7 @@ impl Found {
         };
         let (name, description, terraform, waive) = (name.into(), String::new(), self.terraform.clone(), Vec::new());
         PoolCopy::new(
-            Pool { name, kind, description, spec, terraform, autoscaler_owns_size: false, waive },
+            Pool { name, kind, description, spec, terraform, autoscaler_owns_size: false, waive, imported: false },
             self.trace.clone(),
             report,
         )

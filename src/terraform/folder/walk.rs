@@ -45,6 +45,8 @@ struct Route {
     calls: Vec<Origin>,
     /// Why it is not known which copies there are, for each step at which that is so.
     doubts: Vec<(Origin, Vec<Cause>)>,
+    /// The first of those steps has `for_each`.
+    is_keyed: bool,
     adopted: Rc<HashSet<String>>,
 }
 
@@ -53,6 +55,7 @@ impl Route {
         let mut next = self.clone();
         next.path = format!("{}.{step}", self.path).trim_start_matches('.').into();
         next.keys.push(repeats.count().map(|_| key_suffix(key)));
+        next.is_keyed |= self.doubts.is_empty() && matches!(repeats, Repeats::Unknown("each", _));
         next.doubts.extend(repeats.count().is_none().then(|| (at, repeats.causes().to_vec())));
         next
     }
@@ -70,6 +73,10 @@ impl Walk {
         if !config.unreadable.is_empty() {
             let reason = format!("Its files do not all parse: {}.", all_of(&config.unreadable));
             self.unchecked.push(Unchecked { address: instance.address.clone(), reason });
+        }
+        for cluster in &config.implicit_pools {
+            let reason = "The pool that it makes out of its own arguments is not checked.".into();
+            self.unchecked.push(Unchecked { address: instance.qualify(cluster), reason });
         }
         if !config.adopted.is_empty() {
             let own = config.adopted.iter().map(|to| format!("{}.{to}", route.path).trim_start_matches('.').to_owned());
@@ -181,7 +188,7 @@ fn provider(instance: &Instance, name: &str) -> String {
 
 /// Adds what is not in the spec: the block itself, its lifecycle, and why its copies are unknown.
 fn complete(trace: &mut Trace, block: &PoolBlock, route: &Route) {
-    let count = Pointer::new("/terraform/count");
+    let count = Pointer::new(if route.is_keyed { "/terraform/for_each" } else { "/terraform/count" });
     let places = block
         .places
         .iter()

@@ -40,6 +40,8 @@ pub struct Imported {
     pub providers: BTreeMap<String, ProviderSettings>,
     /// The layout that the pools need. Null if any will do.
     pub layout: Option<Layout>,
+    /// For the stack's settings: false, as new outputs would be a change in the first plan.
+    pub outputs: bool,
     pub findings: Vec<ImportFinding>,
     pub findings_truncated: bool,
     /// What is wrong with the first place that is nested past the limit.
@@ -50,7 +52,8 @@ pub struct Imported {
 /// The files of one module, or a state or a plan, as a stack, and what a stack has no place for.
 pub fn import(files: &[Source], catalog: &'static Catalog) -> Result<Imported, NothingRead> {
     let mut notes = Notes::new(catalog);
-    let Contents { pools, settings: Settings { variables, providers, .. }, layout } = read(files, &mut notes)?;
+    let Contents { mut pools, settings: Settings { variables, providers, .. }, layout } = read(files, &mut notes)?;
+    pools.iter_mut().for_each(|pool| pool.imported = !pool.kind.is_data_source());
     for (finding, at) in std::mem::take(&mut notes.leftovers) {
         notes.push(finding, &at);
     }
@@ -59,7 +62,7 @@ pub fn import(files: &[Source], catalog: &'static Catalog) -> Result<Imported, N
         .take()
         .map(|(at, message)| format!("Line {}: {message}", files[at.file].text[..at.span.start].split('\n').count()));
     let (findings_truncated, findings) = (notes.is_truncated, notes.into_findings(files));
-    Ok(Imported { pools, variables, providers, layout, findings, findings_truncated, too_deep })
+    Ok(Imported { pools, variables, providers, layout, outputs: false, findings, findings_truncated, too_deep })
 }
 
 /// What the files hold, in a stack's terms.

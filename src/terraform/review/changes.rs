@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::records::Record;
 use super::spec::{Specs, holds_unknown, shown};
 use crate::base::{Pointer, all_of, expr};
-use crate::engine::impact::{differences, judge};
+use crate::engine::impact::{differences, judge, lowers_size};
 use crate::engine::{Action, Impact};
 use crate::model::{Change, Effect, Nesting, Pool, Siblings, Terraform};
 
@@ -28,7 +28,7 @@ fn action(record: &Record) -> Option<(Action, bool, bool)> {
 pub fn pool(record: &Record, spec: Value) -> Pool {
     let terraform = Terraform { provider: Some(record.provider.clone()), ..Terraform::default() };
     let (name, description, waive) = (record.address.clone(), String::new(), Vec::new());
-    Pool { name, kind: record.kind, description, spec, terraform, autoscaler_owns_size: false, waive }
+    Pool { name, kind: record.kind, description, spec, terraform, autoscaler_owns_size: false, waive, imported: false }
 }
 
 pub fn impact(record: &Record, specs: &Specs, siblings: &Siblings) -> Impact {
@@ -38,7 +38,7 @@ pub fn impact(record: &Record, specs: &Specs, siblings: &Siblings) -> Impact {
     let changes = if is_edit { changes(record, specs, action) } else { Vec::new() };
     let own = Impact::from_changes(changes);
     let mut impact = match action {
-        Action::Update => Impact { action, ..own },
+        Action::Update => Impact { action, may_shrink: lowers_size(record.kind, &own.changes), ..own },
         _ => Impact { action, destructive, creates_first, nodes_cycled: false, ..own },
     };
     if is_edit || (action == Action::Destroy && specs.before.is_object()) {

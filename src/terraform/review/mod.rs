@@ -57,8 +57,9 @@ pub struct ReviewedPool {
     pub deposed: Option<String>,
     #[serde(skip)]
     place: Location,
+    /// That of the resource.
     #[serde(skip)]
-    name: String,
+    pub name: String,
 }
 
 pub struct Options<'a> {

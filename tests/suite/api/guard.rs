@@ -48,7 +48,7 @@ fn every_path_that_writes_is_guarded() {
 }
 
 #[test]
-fn protection_starts_with_the_first_report_unless_it_is_set() {
+fn protection_is_off_while_nothing_runs_unless_it_is_set() {
     let server = Server::start();
     server.put_eks("prod", "web", json!({})).expect(201);
     assert_eq!(edit(&server, "", json!({"disk_size": 60})).expect(200)["impact"]["action"], "replace");
@@ -103,10 +103,15 @@ fn an_attribute_that_the_provider_derives_carries_changes_too() {
 }
 
 #[test]
-fn a_pool_newer_than_the_report_is_judged_against_what_is_stored() {
+fn a_pool_newer_than_the_report_runs_once_it_is_fetched() {
     let server = running(json!({}));
     server.put_eks("prod", "api", json!({})).expect(201);
-    server.put_eks("prod", "api", json!({"spec": {"disk_size": 80}})).expect(409);
+    assert_eq!(
+        server.put_eks("prod", "api", json!({"spec": {"disk_size": 80}})).expect(200)["impact"]["action"],
+        "create"
+    );
+    server.fetch("prod");
+    server.put_eks("prod", "api", json!({"spec": {"disk_size": 90}})).expect(409);
 }
 
 #[test]
@@ -176,6 +181,7 @@ fn rules_on_the_edit_refuse_it() {
     let aks = |spec| pools::example("azurerm_kubernetes_cluster_node_pool", &json!({"spec": spec}));
     let path = "/v1/stacks/prod/pools/aks";
     server.put(path, &aks(json!({"temporary_name_for_rotation": null, "max_pods": 50}))).expect(201);
+    server.fetch("prod");
     server.put(path, &aks(json!({"temporary_name_for_rotation": null, "max_pods": 99}))).expect(422);
     let impact =
         &server.put(path, &aks(json!({"temporary_name_for_rotation": "spare", "max_pods": 99}))).expect(409)["impact"];

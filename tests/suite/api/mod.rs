@@ -1,17 +1,21 @@
 //! The API, through the real program. `scripts/test` runs all of this on SQLite and again on Postgres.
 
+mod adoption;
 mod batch;
 mod errors;
 mod guard;
 mod history;
 mod lists;
 mod locals;
+mod model;
 mod one_check;
 mod pools;
 mod real;
 mod releases;
 mod renders;
+mod running;
 mod settings;
+mod sizes;
 mod startup;
 mod stateless;
 

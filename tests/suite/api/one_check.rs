@@ -90,7 +90,7 @@ fn a_change_set_means_the_same_after_it_has_been_stored() {
     let document = |value: Value| PackedDocument::from(Document::from(value));
     let plan = |stored: &Snapshot, changes: ChangeSet| {
         let changes: ChangeSet = serde_json::from_str(&serde_json::to_string(&changes).unwrap()).unwrap();
-        let history = History::new(stored, stored.revision > 0, None, &CATALOG);
+        let history = History::new(stored, stored.revision > 0, &CATALOG);
         write::plan(&history, &changes, changes.read(&history)?, "now")
     };
     let pools = vec![PoolChange::Create(document(eks("web", json!({}))))];

@@ -79,12 +79,14 @@ fn a_pool_that_came_back_during_the_apply_of_its_release_is_flagged() {
         findings.as_array().unwrap().iter().map(|finding| finding["rule"].to_string()).collect::<String>()
     };
     assert!(rules().contains("released-needs-import"));
+    assert_eq!(server.get(&format!("{STACK}/render")).expect(409)["findings"][0]["rule"], "released-needs-import");
     let mut impact = server.database.command();
     impact.args(["impact", "prod"]).envs([("POOLSMITH_URL", &server.url), ("POOLSMITH_TOKEN", &server.token)]);
     assert_eq!(impact.output().unwrap().status.code(), Some(1));
 
     server.patch(WEB, &json!({"terraform": {"import_id": "prod:web"}})).expect(200);
     assert!(!rules().contains("released-needs-import"));
+    server.fetch("prod");
     assert_eq!(impact.output().unwrap().status.code(), Some(0));
 }
 
@@ -119,33 +121,19 @@ fn a_released_pool_keeps_its_id_when_its_stack_is_deleted() {
 }
 
 #[test]
-fn a_deleted_stack_keeps_the_providers_of_pools_that_still_run() {
-    for is_applied in [false, true] {
-        let server = Server::start();
-        let providers = json!({"aws": {"config": {"region": {"$expr": "var.region"}}}});
-        let variables = json!({"region": {"default": "eu-west-1"}});
-        server.put(STACK, &json!({"providers": providers, "variables": variables})).expect(201);
-        server.put_eks("prod", "web", json!({})).expect(201);
-        server.apply("prod");
-        server.delete(&format!("{WEB}?allow_destroy=true")).expect(200);
-        if is_applied {
-            server.apply("prod");
-        }
-        server.delete(STACK).expect(200);
-        server
-            .put(&format!("{STACK}/pools/gke"), &pools::example("google_container_node_pool", &json!({"name": "gke"})))
-            .expect(201);
-        let file = server.get(&format!("{STACK}/render")).expect(200);
-        assert_eq!(file["variable"]["region"]["default"] == "eu-west-1", !is_applied, "{file}");
-        assert_eq!(file["terraform"]["required_providers"].get("aws").is_some(), !is_applied);
-    }
+fn once_its_release_is_fetched_a_pool_comes_back_only_with_an_import() {
+    let server = released();
+    server.fetch("prod");
+    assert_eq!(server.put_eks("prod", "web", json!({})).refusals(), ["released-needs-import"]);
+    adopt(&server, &[]);
+    assert_eq!(server.get(&format!("{STACK}/render")).expect(200)["import"][0]["id"], "prod:web");
 }
 
 #[test]
 fn an_id_that_was_never_applied_is_kept() {
     let server = Server::start();
     adopt(&server, &[]);
-    server.delete(WEB).expect(200);
+    server.delete(&format!("{WEB}?allow_destroy=web")).expect(200);
     server.apply("prod");
     assert_eq!(adopt(&server, &[])["terraform"]["import_id"], "prod:web");
 }

@@ -49,7 +49,7 @@ fn a_pinned_render_never_changes() {
     let (stack, pool) = (server.get(RENDER).text, server.get(&format!("{WEB}/render")).text);
     server.patch(STACK, &json!({"providers": {"aws": {"version": "~> 6.50"}}})).expect(200);
     server.put_eks("prod", "api", json!({})).expect(201);
-    server.delete(WEB).expect(200);
+    server.delete(&format!("{WEB}?allow_destroy=web")).expect(200);
     server.apply("prod");
 
     let fresh_replica = Server::on(server.database.clone());

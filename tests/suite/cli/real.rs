@@ -28,8 +28,9 @@ fn the_documented_scripts_report_the_revision_that_they_applied() {
         let shell = Shell::of(&server).with("PATH", &std::env::var("PATH").unwrap());
         // Someone saves another revision while Terraform runs.
         shell.write("later.json", super::example("eks.json"));
-        let secret_variables = r#"poolsmith() { "$0" "$@"; }; tofu() { poolsmith push prod later.json; }"#;
-        let arguments = ["-c", &format!("{secret_variables}\n{script}"), env!("CARGO_BIN_EXE_poolsmith")];
+        shell.write("plan.json", json!({"format_version": "1.2", "planned_values": {}, "resource_changes": []}));
+        let stubs = r#"poolsmith() { "$0" "$@"; }; tofu() { poolsmith push prod later.json >&2; cat plan.json; }"#;
+        let arguments = ["-c", &format!("{stubs}\n{script}"), env!("CARGO_BIN_EXE_poolsmith")];
         let output = shell.program("sh").args(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 

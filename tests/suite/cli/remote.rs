@@ -86,7 +86,7 @@ fn the_servers_replies_are_input() {
 }
 
 #[test]
-fn an_imports_settings_make_a_new_stack_or_get_a_warning() {
+fn an_imports_settings_make_a_new_stack_or_stop_the_push() {
     let server = Server::start();
     let shell = Shell::of(&server);
     let imported = shell.pipe(example("existing.tf"), "import", 0).out;
@@ -97,10 +97,11 @@ fn an_imports_settings_make_a_new_stack_or_get_a_warning() {
     assert_eq!(shell.run("pull prod -o -", 0).out, shell.pipe(&imported, "render", 0).out);
     shell.pipe(&imported, "push prod", 0).omits("are not stored");
 
-    shell.pipe(imported.replace("eu-west-1", "us-east-1"), "push prod", 0).says("are not stored");
+    shell.pipe(imported.replace("eu-west-1", "us-east-1"), "push prod", 1).says("cannot be stored");
     shell.run("pull prod -o -", 0).says("eu-west-1");
     let editor = Shell::of(&server.client(json!({"name": "ci", "role": "editor"})));
-    editor.pipe(&imported, "push other", 0).says("admin token");
+    editor.pipe(&imported, "push other", 1).says("admin token");
+    server.get("/v1/stacks/other").expect(404);
 }
 
 #[test]
@@ -128,4 +129,45 @@ fn a_failed_pull_leaves_the_old_file() {
     assert_eq!(shell.read("out.tf.json"), "before");
     assert_eq!(shell.folder.path().read_dir().unwrap().count(), 1);
     assert_eq!(shell.run("pull empty --allow-empty -o out.tf.json", 0).out, "1\n");
+}
+
+#[test]
+fn impact_stops_what_nobody_allowed_and_only_that() {
+    let server = Server::start();
+    let shell = Shell::of(&server);
+    server.put_eks("prod", "web", json!({})).expect(201);
+    server.apply("prod");
+    server.delete("/v1/stacks/prod/pools/web?allow_destroy=web").expect(200);
+    shell.run("impact prod", 0).says("destroy, allowed");
+    shell.run("impact prod --fail-on-destructive", 1);
+    shell.run("rollback prod --revision 1", 0).says("revision 3");
+    shell.run("allow prod web", 2).says("nothing to allow");
+
+    let resize = |query: &str, disk: u64| {
+        server.patch(&format!("/v1/stacks/prod/pools/web?{query}"), &json!({"spec": {"disk_size": disk}}))
+    };
+    resize("allow_destroy=web", 80).expect(200);
+    resize("", 50).expect(200);
+    shell.run("pull prod --revision 4 --preview -o -", 0);
+    shell.run("impact prod", 0);
+    shell.run("pull prod --revision 4 -o -", 0);
+    shell.run("impact prod", 1).says("NOT ALLOWED").says("poolsmith allow prod");
+    shell.run("allow prod web", 0);
+    shell.run("impact prod", 0);
+}
+
+#[test]
+fn review_holds_a_plan_to_the_stack_s_record() {
+    let server = Server::start();
+    let shell = Shell::of(&server);
+    server.put_eks("prod", "this", json!({})).expect(201);
+    server.apply("prod");
+    let review = |options: &str, code| {
+        shell.pipe(crate::review::PLAN, &format!("review --waive eks-scaling-bounds --stack prod{options}"), code)
+    };
+    review("", 1).says("nobody has allowed");
+    review(" --allow-destroy=this", 0);
+    server.patch("/v1/stacks/prod/pools/this?allow_destroy=this", &json!({"spec": {"disk_size": 80}})).expect(200);
+    review(" --revision 2", 0);
+    review(" --revision 1", 1);
 }

@@ -121,7 +121,7 @@ impl<'a> Example<'a> {
     }
 
     fn verdict(&self, mut findings: Vec<Finding>) -> String {
-        findings.retain(|finding| Some(&*finding.rule) != self.ignored);
+        findings.retain(|finding| Some(&*finding.rule) != self.ignored && !impact::is_about_size(finding));
         verdict(&findings)
     }
 }

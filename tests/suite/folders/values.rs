@@ -91,11 +91,13 @@ fn an_override_file_wins() {
 
 #[test]
 fn a_sensitive_value_is_never_shown() {
-    let main =
-        "variable \"key\" {\n  sensitive = true\n}\n".to_owned() + &group("web", "capacity_type = upper(var.key)");
-    let linted = lint(&[("main.tf", &main), ("terraform.tfvars", "key = \"hunter2\"\n")]);
-    let shown = serde_json::json!([linted.findings, linted.unchecked]).to_string().to_lowercase();
-    assert!(shown.contains("capacity_type") && !shown.contains("hunter2"), "{shown}");
+    for flag in ["sensitive", "ephemeral"] {
+        let main =
+            format!("variable \"key\" {{\n  {flag} = true\n}}\n{}", group("web", "capacity_type = upper(var.key)"));
+        let linted = lint(&[("main.tf", &main), ("terraform.tfvars", "key = \"hunter2\"\n")]);
+        let shown = serde_json::json!([linted.findings, linted.unchecked]).to_string().to_lowercase();
+        assert!(shown.contains("capacity_type") && !shown.contains("hunter2"), "{shown}");
+    }
 }
 
 #[test]
@@ -120,4 +122,27 @@ fn a_waiver_holds_only_for_what_follows_it() {
     assert_eq!(severities(group("a", &format!("{waiver}{ARM}"))), [waived]);
     assert_eq!(severities(group("a", &format!("{waiver}disk_size = 20\n{ARM}"))), [refused]);
     assert_eq!(severities(format!("# poolsmith:waive eks-ami\n{}", group("a", ARM))), ["warning waiver", refused]);
+}
+
+#[test]
+fn what_is_left_out_is_listed() {
+    let switched_off = "variable \"on\" {\n default = false\n}\n".to_owned() + &group("web", "count = var.on ? 1 : 0");
+    assert!(unchecked(&[("main.tf", &switched_off)])[0].contains("no copy while the variables keep their defaults"));
+    assert_eq!(unchecked(&[("main.tf", &switched_off), ("terraform.tfvars", "on = false")]), NONE);
+
+    let cluster =
+        |rest: &str| format!("resource \"google_container_cluster\" \"main\" {{\n node_config {{}}\n {rest}\n}}\n");
+    assert!(unchecked(&[("main.tf", &cluster(""))])[0].starts_with("google_container_cluster.main: "));
+    assert_eq!(unchecked(&[("main.tf", &cluster("remove_default_node_pool = true"))]), NONE);
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_reported_where_it_is_given() {
+    let main = "variable \"pools\" {\n type = map(number)\n}\n".to_owned() + &group("web", "for_each = var.pools");
+    assert_eq!(
+        found(&[("main.tf", &main), ("terraform.tfvars", "\npools = { a = \"two\" }")]),
+        ["error expression-fails terraform.tfvars:2 "]
+    );
+    let listed = lint(&[("main.tf", &group("web", "for_each = [\"a\"]"))]);
+    assert_eq!(listed.findings[0].finding.pointer.as_str(), "/terraform/for_each");
 }

@@ -34,6 +34,7 @@ fn without_empty_blocks(spec: &mut Value, block: &poolsmith::model::Argument) {
 fn assert_survives(mut pool: Pool, layouts: &[Layout], id: &str) {
     let stack = Stack::standalone([pool.clone()], Settings::default(), &CATALOG);
     pool.description.clear();
+    pool.imported = !pool.kind.is_data_source();
     without_empty_blocks(&mut pool.spec, pool.kind.spec());
     for (format, layout) in [Format::Json, Format::Hcl].into_iter().flat_map(|f| layouts.iter().map(move |l| (f, *l))) {
         let file = render(&stack, Options { layout: Some(layout), format, outputs: None }, &CATALOG).unwrap();

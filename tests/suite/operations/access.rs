@@ -18,7 +18,7 @@ fn least_role(method: &str, path: &str) -> &'static str {
         }
         (_, "/v1/stacks/{stack}") => "admin",
         (_, "/v1/stacks/{stack}/applied") => "deployer",
-        (_, "/v1/stacks/{stack}/batch") => "editor",
+        (_, "/v1/stacks/{stack}/batch" | "/v1/stacks/{stack}/rollback") => "editor",
         _ if path.starts_with("/v1/stacks/{stack}/pools") => "editor",
         _ => panic!("which role may {method} {path}?"),
     }

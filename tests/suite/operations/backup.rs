@@ -54,7 +54,7 @@ fn a_backup_has_every_column_of_every_table() {
     let server = Server::on(Database::sqlite());
     fill(&server);
     let query = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
-                 WHERE t.type = 'table' AND t.name NOT IN ('_sqlx_migrations', 'sqlite_sequence', 'pool_index')";
+                 WHERE t.type = 'table' AND t.name NOT IN ('_sqlx_migrations', 'sqlite_sequence', 'pool_index', 'pool_claims')";
     let columns: Vec<(String, String)> = crate::support::server::block_on(async {
         let mut connection = sqlx::SqliteConnection::connect(&server.database.url).await.unwrap();
         sqlx::query_as(query).fetch_all(&mut connection).await.unwrap()
@@ -86,7 +86,7 @@ fn a_restore_is_all_or_nothing() {
         (&backup[..backup.len() / 2], "cut short"),
         (&backup.replace("first", "fiRst"), "damaged"),
         (&backup.repeat(2), "damaged"),
-        (&backup.replace(r#""poolsmith_backup":1"#, r#""poolsmith_backup":99"#), "newer release"),
+        (&backup.replace(r#""poolsmith_backup":2"#, r#""poolsmith_backup":99"#), "newer release"),
         ("", "not a Poolsmith backup"),
     ] {
         assert!(restore(&target, broken, 1).contains(cause), "{cause}");

@@ -81,7 +81,8 @@ pub fn assert_intact(client: &Client, acknowledged: &[usize]) {
     assert_eq!(events.iter().filter(|event| event["action"] == "pool.create").count(), pools.len());
     let mut counted = 0;
     for stack in all_items(client, "/v1/stacks?limit=1000") {
-        let file = client.get(&format!("/v1/stacks/{}/render", stack["name"].as_str().unwrap())).expect(200);
+        let file =
+            client.get(&format!("/v1/stacks/{}/render?preview=true", stack["name"].as_str().unwrap())).expect(200);
         let rendered = file["resource"]["aws_eks_node_group"].as_object().unwrap().len();
         assert_eq!(stack["revision"], rendered / 2);
         counted += rendered;

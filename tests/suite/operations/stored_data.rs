@@ -71,12 +71,16 @@ fn what_each_release_stored_still_opens() {
         let expected: BTreeMap<String, Value> =
             serde_json::from_slice(&fs::read(folder.join("replies.json")).unwrap()).unwrap();
         for server in [file, restored].map(Server::on) {
+            // Before any render, which would mark the release as fetched by itself.
+            assert_eq!(server.put_eks("prod", "released", json!({})).refusals(), ["released-needs-import"]);
             for (path, reply) in &expected {
                 assert_eq!(&server.get(path).expect(200), reply, "{path} of {}", folder.display());
             }
             assert_eq!(server.get("/v1/stacks/prod").expect(200)["applied_revision"], 4);
             let impact = server.get("/v1/stacks/prod/impact").expect(200);
             assert_eq!([&impact["pools"][0]["action"], &impact["pools"][2]["action"]], ["destroy", "forget"]);
+            assert_eq!(impact["pools"][0]["allowed"], true);
+            server.patch("/v1/stacks/prod/pools/general", &json!({"spec": {"disk_size": 99}})).expect(409);
             assert_eq!(all_items(&server, "/v1/tokens?limit=9").len(), 1);
             assert_eq!(all_items(&server, "/v1/pools?stack=prod").len(), 1);
             assert_eq!(server.put_eks("gone", "back", json!({})).expect(201)["revision"], 3);

@@ -184,6 +184,17 @@ impl Client {
         self.put(&format!("/v1/stacks/{stack}/pools/{name}"), &eks(name, patch))
     }
 
+    /// Downloads the stack's newest file, and gives its revision.
+    pub fn fetch(&self, stack: &str) -> i64 {
+        let reply = self.get(&format!("/v1/stacks/{stack}/render?allow_empty=true"));
+        reply.expect(200);
+        reply.header("poolsmith-revision").parse().unwrap()
+    }
+
+    pub fn report(&self, stack: &str, revision: i64) {
+        self.post(&format!("/v1/stacks/{stack}/applied"), &json!({"revision": revision})).expect(200);
+    }
+
     /// Reports the stack's newest revision as applied.
     pub fn apply(&self, stack: &str) {
         let revision = &self.get(&format!("/v1/stacks/{stack}")).expect(200)["revision"];

@@ -166,6 +166,20 @@ impl Folder {
         command.output().unwrap_or_else(|error| panic!("{}: {error}", self.tool.program().display()))
     }
 
+    /// Runs a script in which `tofu` is the tool, and `poolsmith` the program. The folder must be initialised.
+    pub fn script(&self, script: &str) -> Output {
+        let programs = r#"poolsmith() { "$0" "$@"; }; tofu() { [ "$1" = init ] || "$TOOL" "$@"; }"#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{programs}\n{script}"), env!("CARGO_BIN_EXE_poolsmith")]).current_dir(self.path());
+        shell
+            .env_clear()
+            .envs(&self.environment)
+            .env("TOOL", self.tool.program())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap()
+    }
+
     /// Runs the tool, which must succeed, and gives what it printed.
     pub fn succeed(&self, arguments: &[&str]) -> String {
         let output = self.run(arguments);
@@ -213,6 +227,6 @@ impl Folder {
     }
 }
 
-fn printed(output: &Output) -> String {
+pub fn printed(output: &Output) -> String {
     format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
 }

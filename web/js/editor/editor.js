@@ -26,11 +26,12 @@ function Summary({ own, others, truncated, onPick }) {
   <//>`;
 }
 
-/** @param {{own?: Impact, others: PoolImpact[]}} props */
-const Consequences = ({ own, others }) =>
+/** @param {{own?: Impact, others: PoolImpact[], shown: Finding[]}} props */
+const Consequences = ({ own, others, shown }) =>
   (own?.changes.length || others.length > 0) &&
   html`<${Card} title="On the next apply">
     ${own && html`<${Changes} changes=${own.changes} />`}
+    ${own && html`<ul class="findings">${own.findings.filter(({ rule }) => !shown.some((other) => other.rule === rule)).map((finding) => html`<${Repairable} finding=${finding} />`)}</ul>`}
     ${others.length > 0 && html`<${Impacts} impacts=${others} />`}
   <//>`;
 
@@ -121,7 +122,7 @@ export function Editor({ draft, pool, onSave, remedies, side, children }) {
       </form>
       <div class="side stacked" ref=${details} tabindex="-1">
         <${Summary} own=${context.findings} others=${findings.filter((finding) => !isOwn(finding))} truncated=${truncated} onPick=${reveal} />
-        <${Consequences} own=${own} others=${others} />
+        <${Consequences} own=${own} others=${others} shown=${findings} />
         ${side}
       </div>
     </div>

@@ -140,7 +140,7 @@ export function JsonText({ value, onChange, attributes, refuse }) {
 export function Control(props) {
   const { field, value } = props;
   if (isExpression(value) || (field.secret && value == null)) return html`<${Expression} ...${props} />`;
-  if (isContainer(value) || !["string", "number", "bool"].includes(field.type))
+  if (isContainer(value) || !(["string", "number", "bool"].includes(field.type) || field.widget === "line"))
     return html`<${JsonText} ...${props} />`;
   if (field.type === "bool" || field.choices?.length) return html`<${Choice} ...${props} />`;
   return html`<${field.widget === "base64" ? Script : Plain} ...${props} />`;

@@ -102,10 +102,11 @@ export async function readAll(path, query) {
   return items;
 }
 
-/** @typedef {{name: string, text: string}} Download */
+/** @typedef {{name: string, text: string, revision: string | null}} Download */
 
 /** @type {(method: string, path: string, options: Options) => Promise<Download>} */
 export async function download(method, path, options) {
   const { text, headers } = await send(method, path, options);
-  return { text, name: headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "main.tf.json" };
+  const name = headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "main.tf.json";
+  return { text, name, revision: headers.get("Poolsmith-Revision") };
 }

@@ -12,6 +12,7 @@ const EFFECTS = {
   forget: { tone: "info", label: "Released, keeps running" },
   create: { tone: "good", label: "Creates a pool" },
   update: { tone: "info", label: "Updates in place" },
+  shrink: { tone: "warning", label: "May end nodes" },
   cycle: { tone: "warning", label: "Rebuilds nodes" },
   rebuild: { tone: "danger", label: "Deletes and rebuilds the pool" },
   destroy: { tone: "danger", label: "Destroys the pool" },
@@ -32,8 +33,8 @@ export const EffectBadge = ({ effect, unsure, overlaps }) =>
   html`<${Badge} tone=${toneOf(effect)}>${EFFECTS[effect].label}${overlaps && ", new one first"}${unsure && ", perhaps"}<//>`;
 
 /** @param {{impact: Impact}} props */
-export function ImpactBadge({ impact: { action, destructive, nodes_cycled, creates_first, changes } }) {
-  const update = destructive ? "rebuild" : nodes_cycled ? "cycle" : "update";
+export function ImpactBadge({ impact: { action, destructive, nodes_cycled, creates_first, may_shrink, changes } }) {
+  const update = destructive ? "rebuild" : nodes_cycled ? "cycle" : may_shrink ? "shrink" : "update";
   const effect = action === "update" ? update : action;
   const causes = changes.filter((change) => change.effect === effect);
   return html`<${EffectBadge} effect=${effect} overlaps=${effect === "replace" && creates_first}
@@ -54,8 +55,8 @@ export const Changes = ({ changes }) =>
     )}
   </ul>`;
 
-/** @param {{impacts: PoolImpact[], link?: (impact: PoolImpact) => string}} props */
-export const Impacts = ({ impacts, link }) => html`<ul class="impacts">
+/** @param {{impacts: PoolImpact[], link?: (impact: PoolImpact) => string, more?: (impact: PoolImpact) => Markup}} props */
+export const Impacts = ({ impacts, link, more }) => html`<ul class="impacts">
   ${impacts.map(
     (impact) => html`<li>
       <div class="spread">
@@ -64,6 +65,7 @@ export const Impacts = ({ impacts, link }) => html`<ul class="impacts">
       </div>
       <${Changes} changes=${impact.changes} />
       <${Notes} findings=${impact.findings} />
+      ${more?.(impact)}
     </li>`,
   )}
 </ul>`;

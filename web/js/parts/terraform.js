@@ -21,9 +21,10 @@ function coloured(source) {
   });
 }
 
-/** @param {{text?: string, label?: string}} props */
-export function CopyButton({ text, label = "Copy" }) {
+/** @param {{text?: string, label?: string, mayCopy?: () => Promise<boolean>}} props */
+export function CopyButton({ text, label = "Copy", mayCopy }) {
   const copy = async () => {
+    if (mayCopy && !(await mayCopy())) return;
     try {
       await navigator.clipboard.writeText(text ?? "");
       announce("Copied.");
@@ -60,11 +61,21 @@ export function Terraform({ stack, render, inputs, advice }) {
   const [layout, setLayout] = useState("");
   const [format, setFormat] = useState("json");
   const { data, error, isFresh } = useLoad(
-    () => render({ layout, format }),
+    () => render({ layout, format, preview: true }),
     [...inputs, layout, format],
     TYPING_PAUSE_MS,
   );
   const file = isFresh && !error ? data : undefined;
+  /** A stored file that leaves the page may be applied, so the server must know of it first. */
+  const take = async () => {
+    try {
+      if (file?.revision) await render({ layout, format, revision: file.revision });
+      return true;
+    } catch (refusal) {
+      announce(reason(refusal));
+      return false;
+    }
+  };
   const code = useMemo(() => coloured(data?.text ?? ""), [data?.text]);
   const curl = /^[a-z0-9][a-z0-9_-]*$/.test(stack) && curlLine(stack, layout, format);
   const formats = html`<${Switch} label="Format" options=${{ json: ".tf.json", hcl: "HCL" }} value=${format} onChange=${setFormat} />`;
@@ -73,8 +84,8 @@ export function Terraform({ stack, render, inputs, advice }) {
       <select aria-label="Layout" value=${layout} onChange=${(/** @type {Typed} */ event) => setLayout(event.currentTarget.value)}>
         ${Object.entries(LAYOUTS).map(([value, label]) => html`<option value=${value}>${label}</option>`)}
       </select>
-      <${CopyButton} text=${file?.text} label="Copy the file" />
-      <button type="button" disabled=${!file} onClick=${() => file && save(file)}><${Icon} name="download" />Download</button>
+      <${CopyButton} text=${file?.text} label="Copy the file" mayCopy=${take} />
+      <button type="button" disabled=${!file} onClick=${async () => file && (await take()) && save(file)}><${Icon} name="download" />Download</button>
     </div>
     ${
       error

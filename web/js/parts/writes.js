@@ -78,7 +78,7 @@ export async function writeWithConfirmation(stack, send, duplicate) {
  * The comma keeps a pool that is named `true` or `false` from being read as that word.
  * @type {(names: string[]) => string}
  */
-const allowDestroyValue = (names) => names.join(",").replace(/^(true|false)$/, "$1,$1");
+export const allowDestroyValue = (names) => names.join(",").replace(/^(true|false)$/, "$1,$1");
 
 /**
  * For `catch`. Rewords a `stale` problem, as the server's message is meant for API clients.
@@ -102,6 +102,25 @@ export async function rollBack({ stack, name }, revision, current) {
   if (!stored) return;
   announce(current === null ? `Restored ${name}.` : `Rolled ${name} back to revision ${revision}.`);
   go(links.pool(stack, name));
+}
+
+/**
+ * @param {string} stack
+ * @param {number} revision
+ */
+export async function rollBackStack(stack, revision) {
+  /** @param {Query} query */
+  const send = (query) => call("POST", `${stackPath(stack)}/rollback`, { body: { revision }, query });
+  const impacts = impactsOf(await send(DRY_RUN));
+  const answer = await ask(
+    `Roll ${stack} back to revision ${revision}?`,
+    (close) => html`<p>Its pools and settings are stored anew as they were then.</p>
+      <${Impacts} impacts=${impacts.filter(({ action, changes }) => action !== "none" || changes.length > 0)} />
+      <${Choices} close=${close}><button class="primary" onClick=${() => close("yes")}>Roll back</button><//>`,
+  );
+  if (!answer || !(await writeWithConfirmation(stack, send))) return;
+  go(links.stack(stack));
+  announce(`Rolled ${stack} back to revision ${revision}.`);
 }
 
 /** @param {{pool: StoredPool, close: () => void}} props */

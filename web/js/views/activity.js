@@ -1,5 +1,6 @@
 import { html } from "../lib/preact.js";
 import { links } from "../lib/router.js";
+import { listed } from "../lib/words.js";
 import { Badge, Heading, Table, When } from "../parts/basics.js";
 import { Paged } from "../parts/paged.js";
 
@@ -12,12 +13,13 @@ const ACTIONS = {
   "stack.settings": ["info", "Settings changed"],
   "stack.delete": ["danger", "Stack deleted"],
   "stack.applied": ["good", "Applied"],
+  "stack.allow_destroy": ["danger", "Destruction allowed"],
   "token.create": ["", "Token made"],
   "token.revoke": ["", "Token revoked"],
 };
 
 /** @param {AuditEvent} event */
-function row({ id, at, actor, action, stack, pool, revision, message }) {
+function row({ id, at, actor, action, stack, pool, revision, message, allow_destroy }) {
   const [tone, label] = ACTIONS[action] ?? ["", action];
   return html`<tr key=${id}>
     <td><${Badge} tone=${tone}>${label}<//></td>
@@ -25,6 +27,7 @@ function row({ id, at, actor, action, stack, pool, revision, message }) {
       ${stack && html`<a class="name" href=${pool ? links.history(stack, pool, revision) : links.stack(stack)}>${stack}${pool && ` / ${pool}`}</a>`}
       ${revision && html` <span class="help">revision ${revision}</span>`}
       <p>${message}</p>
+      ${allow_destroy.length > 0 && html`<p class="help">Allowed to destroy ${listed(allow_destroy)}</p>`}
     </td>
     <td>${actor}</td>
     <td><${When} time=${at} /></td>

@@ -31,8 +31,8 @@ async function destination(name, imported) {
   const stored = await read(stackPath(name)).catch(orMissing);
   const pools = stored ? await readAll(`${stackPath(name)}/pools`) : [];
   const before = editable(stored ?? {}, fields);
-  // Never change the layout of a stack that has pools, even if it is only the default.
-  const brought = editable({ ...imported, layout: pools.length > 0 ? null : imported.layout }, fields);
+  // Never change the layout or the outputs of a stack that has pools, even if they are only the defaults.
+  const brought = editable({ ...imported, ...(pools.length > 0 && { layout: null, outputs: null }) }, fields);
   const settings = merge({}, before, brought);
   return {
     revision: stored?.revision ?? null,

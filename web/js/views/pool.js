@@ -75,7 +75,14 @@ function Machines({ kind }) {
 function Sections({ kind, pool, search, stackChoice }) {
   const poolFields = catalogue.fields.pool;
   const first = poolFields.filter(({ name }) => name === "description" || (name === "name" && stackChoice));
-  const elsewhere = ["name", "kind", "description", "spec", kind.live_size ? "" : "autoscaler_owns_size"];
+  const elsewhere = [
+    "name",
+    "kind",
+    "description",
+    "spec",
+    kind.live_size ? "" : "autoscaler_owns_size",
+    stackChoice ? "" : "imported",
+  ];
   const last = poolFields.filter(({ name }) => !elsewhere.includes(name));
   /** @type {(title: string, fields: Field[], content: Markup) => Markup} */
   const section = (title, fields, content) =>
@@ -162,7 +169,7 @@ function PoolForm({ kind, stored, start, losses, isCopy, ...props }) {
   const render = (query) =>
     isAsStored
       ? download("GET", `${poolPath(stack, saved.name)}/render`, { query })
-      : download("POST", "render", { query, body: pool });
+      : download("POST", "render", { query: { ...query, preview: null }, body: pool });
   const advice = `${isAsStored ? "The file holds this pool alone." : "The file holds this draft alone, without the stack's settings."} CI must apply the whole stack, which the curl command downloads.`;
   const side = html`
     ${

@@ -10,8 +10,7 @@ import { Card, Failure, Heading, Loaded } from "../parts/basics.js";
 import { announce, confirmDanger } from "../parts/overlays.js";
 import { DRY_RUN, verdictOf } from "../parts/writes.js";
 
-const DELETION =
-  "The history of its pools stays. Its settings are deleted, except those that Terraform needs to destroy pools that are still running.";
+const DELETION = "Its settings are deleted. The history of its pools stays.";
 
 /** @param {{stored: Stack}} props */
 function SettingsForm({ stored }) {
@@ -39,7 +38,7 @@ function SettingsForm({ stored }) {
     ${!fields.some((field) => isFoundBy(field, search)) && html`<p class="help">No setting matches “${search}”.</p>`}
   </div>`;
   const side = html`<${Card} title="Delete this stack">
-    <p class="help">Only a stack without pools can be deleted.</p>
+    <p class="help">Only a stack without pools can be deleted, and only once their deletion has been applied.</p>
     <${Failure} error=${deletion.error} />
     <div><button class="cautious" disabled=${stored.pool_count > 0} onClick=${() => deletion.run(remove)}>Delete stack</button></div>
   <//>`;

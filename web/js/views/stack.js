@@ -1,30 +1,57 @@
-import { download, read, stackPath, withQuery } from "../lib/api.js";
+import { call, download, onlyAt, read, stackPath, withQuery } from "../lib/api.js";
 import { html } from "../lib/preact.js";
 import { links } from "../lib/router.js";
 import { may } from "../lib/session.js";
-import { useLoad } from "../lib/state.js";
-import { Card, Heading, Loaded, When } from "../parts/basics.js";
+import { useAction, useLoad } from "../lib/state.js";
+import { Card, Failure, Heading, Loaded, When } from "../parts/basics.js";
 import { Guardrails } from "../parts/capacity.js";
 import { Impacts } from "../parts/impact.js";
+import { confirmDanger } from "../parts/overlays.js";
 import { StackPools } from "../parts/pools.js";
 import { NewPoolButtons, StackBadges } from "../parts/stacks.js";
 import { Terraform } from "../parts/terraform.js";
+import { allowDestroyValue, rollBackStack } from "../parts/writes.js";
 
 const RECENT_EVENTS = 200;
 
 /** @param {{stack: Stack}} props */
 function Pending({ stack: { name, revision, applied_revision: applied } }) {
   const loading = useLoad(() => read(`${stackPath(name)}/impact`, { to: revision }), []);
+  const action = useAction();
   const since =
-    applied === null
-      ? "CI has reported no apply, so every pool counts as new."
-      : `CI last applied revision ${applied}; the newest is ${revision}.`;
+    applied === null ? "CI has reported no apply." : `CI last applied revision ${applied}; the newest is ${revision}.`;
+  /** @param {string} pool */
+  const allow = async (pool) => {
+    if (
+      !(await confirmDanger(
+        `Allow ${pool} to be destroyed?`,
+        "The next apply then deletes its running nodes.",
+        "Allow",
+      ))
+    )
+      return;
+    const request = { body: {}, query: { allow_destroy: allowDestroyValue([pool]) }, headers: onlyAt(revision) };
+    await call("POST", `${stackPath(name)}/batch`, request);
+    loading.reload();
+  };
+  /** @param {PoolImpact} pool */
+  const consent = (pool) =>
+    pool.allowed === false &&
+    html`<p class="notice danger">Nobody has allowed this, so CI stops here.${" "}
+      ${may("editor") && html`<button class="small" onClick=${() => action.run(() => allow(pool.name))}>Allow it</button>`}</p>`;
   /** @param {{pools: PoolImpact[]}} impact */
   const list = ({ pools }) =>
     pools.length > 0
-      ? html`<${Impacts} impacts=${pools} link=${(/** @type {PoolImpact} */ pool) => links.history(name, pool.name)} />`
+      ? html`<${Impacts} impacts=${pools} more=${consent} link=${(/** @type {PoolImpact} */ pool) => links.history(name, pool.name)} />`
       : html`<p>The next apply changes no pool.</p>`;
-  return html`<${Card} title="Saved, not yet applied"><p class="help">${since}</p><${Loaded} from=${loading}>${list}<//><//>`;
+  const undo =
+    may("editor") &&
+    applied != null &&
+    applied < revision &&
+    html`<button class="small" onClick=${() => action.run(() => rollBackStack(name, applied))}>Roll back to revision ${applied}</button>`;
+  return html`<${Card} title="Saved, not yet applied" aside=${undo}>
+    <p class="help">${since}</p><${Failure} error=${action.error} /><${Loaded} from=${loading}>${list}<//>
+  <//>`;
 }
 
 /** @param {{stack: string}} props */

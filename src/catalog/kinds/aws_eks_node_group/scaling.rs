@@ -1,8 +1,9 @@
 //! How many nodes there are, and how many may be away at once.
 
 use crate::catalog::prelude::*;
+use crate::model::Pool;
 
-pub const RULES: &[&Rule] = &[&BOUNDS, &MAX_UNAVAILABLE, &RAISED_MINIMUM, &LOWERED_MAXIMUM, &SCALE_IN];
+pub const RULES: &[&Rule] = &[&BOUNDS, &MAX_UNAVAILABLE, &RAISED_MINIMUM, &LOWERED_MAXIMUM, &SCALE_IN, &AUTOSCALED];
 
 const MIN: &str = "scaling_config.min_size";
 const MAX: &str = "scaling_config.max_size";
@@ -101,5 +102,29 @@ fn scale_in(edit: &Context, report: &mut Reporter) {
     if let Some((old, new)) = updated_number(edit, DESIRED).filter(|(old, new)| new < old) {
         let message = format!("Going from {old} nodes to {new} ends nodes without regard to pod disruption budgets.");
         report.at(edit.spec.get(DESIRED), message);
+    }
+}
+
+const AUTOSCALED: Rule = Rule {
+    id: "eks-autoscaled-size",
+    level: Level::Warning,
+    reason: "The cluster autoscaler changes desired_size, and each apply sets it back, which ends the nodes that were added.",
+    remedy: "Set autoscaler_owns_size (in Terraform, ignore_changes).",
+    source: "terraform-provider-aws: aws_eks_node_group, ignoring changes to desired size",
+    example: Example::Pool(
+        r#"{"autoscaler_owns_size": false, "spec": {"tags": {"k8s.io/cluster-autoscaler/enabled": "true"}}}"#,
+    ),
+    check: Check::Pool(autoscaled),
+};
+
+fn autoscaled(Context { spec, pool, siblings, .. }: &Context, report: &mut Reporter) {
+    let is_sign = |(key, value): &(&str, SpecValue)| key.contains("cluster-autoscaler") && !value.is("false");
+    let has_sign = ["tags", "labels"].iter().any(|name| spec.get(name).entries().iter().any(is_sign));
+    let is_fixed = spec.get(MIN).int().is_some_and(|min| spec.get(MAX).int() == Some(min));
+    if has_sign && !is_fixed && !pool.ignores_live_size() {
+        let remedy = if siblings.is_terraform { "Add it to ignore_changes" } else { "Set autoscaler_owns_size" };
+        let message =
+            format!("The group is marked for the cluster autoscaler, yet each apply resets desired_size. {remedy}.");
+        report.at(spec.get(DESIRED), message).fix((!siblings.is_terraform).then(Pool::hand_size_to_autoscaler));
     }
 }

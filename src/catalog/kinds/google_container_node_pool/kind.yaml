@@ -5,6 +5,7 @@ identity: { name: name, prefix: name_prefix, cluster: [cluster, location, projec
 inline:
   resource: google_container_cluster
   block: node_pool
+  implicit: [node_config, remove_default_node_pool]
   from_cluster: { cluster: name, location: location, project: project }
 import_id:
   unread: [name_prefix]

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::pools::{PoolPath, checked, put};
-use super::stacks::StackPath;
-use crate::engine::{PoolChange, whole_number};
+use super::stacks::{BatchResult, StackPath, write_many};
+use crate::engine::{Pending, PoolChange, whole_number};
 use crate::server::http::{
     App, Authenticated, Body, Nothing, Page, Paging, Path, PoolImpact, Preconditions, Problem, Query, StoredPool,
     Write, WriteQuery,
@@ -58,11 +58,12 @@ async fn version_at(app: &App, stack: &str, name: &str, revision: i64) -> Result
     params(PoolPath, ("revision" = i64, Path, example = 1)),
     responses((status = 200, description = "The pool.", body = StoredPool)))]
 pub async fn get_revision(
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path((stack, name, revision)): Path<(String, String, i64)>,
     _: Query<Nothing>,
 ) -> Result<Json<StoredPool>, Problem> {
-    Ok(Json(checked(&app, version_at(&app, &stack, &name, revision).await?).await?))
+    Ok(Json(checked(&app, &caller, version_at(&app, &stack, &name, revision).await?).await?))
 }
 
 /// Store an earlier version of a pool as a new revision
@@ -80,14 +81,32 @@ pub async fn rollback(Path(path): Path<PoolPath>, mut write: Write, body: Body) 
     Ok(response)
 }
 
+/// Store a whole stack anew as it stood at a revision
+///
+/// It is one write, checked and guarded like any other, and it reverses renames. If the settings differ, it needs an admin.
+#[utoipa::path(post, path = "/v1/stacks/{stack}/rollback", tag = "history", params(StackPath, WriteQuery, Preconditions),
+    request_body = RevisionChoice, responses((status = 200, description = "Stored.", body = BatchResult, headers(("ETag" = String)))))]
+pub async fn rollback_stack(Path(path): Path<StackPath>, mut write: Write, body: Body) -> Result<Response, Problem> {
+    let RevisionChoice { revision } = body.typed().await?;
+    let (newest, changes) = write.app.rollback(&path.stack, revision).await?;
+    write.options.stamp.message.get_or_insert_with(|| format!("Roll back to revision {revision}"));
+    // The changes are right only for the revision that they were worked out from.
+    if write.preconditions.if_match.as_deref().is_none_or(|tags| tags.trim() == "*") {
+        write.preconditions.if_match = Some(format!("\"{newest}\""));
+    }
+    write_many(&write, &path.stack, changes).await
+}
+
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Span {
-    /// The applied revision by default. 0, or none applied, means that nothing runs yet.
+    /// Compare with this revision alone, and not with all that may be running. 0 means that nothing runs.
     from: Option<i64>,
     /// The newest revision by default.
     to: Option<i64>,
+    /// Reply with 409 if the apply would destroy a pool that nobody allowed, or if a finding is an error.
+    strict: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -102,17 +121,38 @@ pub struct StackImpact {
 #[utoipa::path(get, path = "/v1/stacks/{stack}/impact", tag = "history", params(StackPath, Span),
     responses((status = 200, description = "The impact.", body = StackImpact)))]
 pub async fn stack_impact(
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     Query(span): Query<Span>,
 ) -> Result<Json<StackImpact>, Problem> {
-    let (from, to, impacts) = app.impact(&path.stack, span.from, span.to).await?;
-    Ok(Json(StackImpact { from, to, pools: PoolImpact::list(impacts) }))
+    let (from, to, pending) = app.impact(&path.stack, span.from, span.to, &caller).await?;
+    let view = |(name, Pending { impact, is_allowed })| PoolImpact {
+        name,
+        allowed: impact.destructive.then_some(is_allowed),
+        impact,
+    };
+    let pools: Vec<_> = pending.into_iter().map(view).collect();
+    if span.strict == Some(true) {
+        let errors = pools.iter().flat_map(|pool| {
+            pool.impact
+                .findings
+                .iter()
+                .filter(|one| one.is_error())
+                .map(|error| error.clone().in_pool(Some(&pool.name)))
+        });
+        let unallowed = pools.iter().filter(|pool| pool.allowed == Some(false)).map(|pool| pool.name.clone());
+        let (errors, unallowed) = (Vec::from_iter(errors), Vec::from_iter(unallowed));
+        if !errors.is_empty() || !unallowed.is_empty() {
+            return Err(Problem::unsafe_to_apply(errors, unallowed));
+        }
+    }
+    Ok(Json(StackImpact { from, to, pools }))
 }
 
 /// Report that a revision has been applied
 ///
-/// The last report wins. From the first on, the stack is protected unless its settings say otherwise.
+/// The last report wins. Any later revision that was fetched still counts as one that may be running.
 #[utoipa::path(post, path = "/v1/stacks/{stack}/applied", tag = "history", params(StackPath), request_body = RevisionChoice,
     responses((status = 200, description = "Noted.", body = RevisionChoice)))]
 pub async fn report_applied(

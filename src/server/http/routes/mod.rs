@@ -97,6 +97,7 @@ pub fn declared() -> Vec<(Route, UtoipaMethodRouter<App>)> {
         route(WritePools, Stack, Class::Write, routes!(pools::delete_pool)),
         route(WritePools, Stack, Class::Write, routes!(stacks::batch)),
         route(WritePools, Stack, Class::Write, routes!(history::rollback)),
+        route(WritePools, Stack, Class::Write, routes!(history::rollback_stack)),
         route(WriteSettings, Stack, Class::Write, routes!(stacks::put_stack)),
         route(WriteSettings, Stack, Class::Write, routes!(stacks::patch_stack)),
         route(WriteSettings, Stack, Class::Write, routes!(stacks::delete_stack)),

@@ -11,6 +11,7 @@ use super::stacks::StackPath;
 use crate::engine::StackValues;
 use crate::engine::{PoolAction, PoolChange};
 use crate::model::{Cloud, Report};
+use crate::server::auth::Caller;
 use crate::server::http::{
     App, Authenticated, Body, MergePatch, Nothing, Page, Paging, Path, PoolInput, Preconditions, Problem, Query,
     StoredPool, Write, WriteImpact, WriteQuery, etag,
@@ -72,30 +73,36 @@ pub async fn search_pools(
         machine_type: search.machine_type.as_deref(),
         words: search.q.as_deref(),
     };
-    list(&app, &filter, Paging { limit: search.limit, cursor: search.cursor.clone() }).await
+    list(&app, &caller, &filter, Paging { limit: search.limit, cursor: search.cursor.clone() }).await
 }
 
 /// List a stack's pools
 #[utoipa::path(get, path = "/v1/stacks/{stack}/pools", tag = "pools", params(StackPath, Paging),
     responses((status = 200, description = "The pools, by name.", body = Page<StoredPool>)))]
 pub async fn list_pools(
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(path): Path<StackPath>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<StoredPool>>, Problem> {
     app.existing_head(&path.stack).await?;
-    list(&app, &PoolFilter { stack: Some(&path.stack), ..PoolFilter::default() }, paging).await
+    list(&app, &caller, &PoolFilter { stack: Some(&path.stack), ..PoolFilter::default() }, paging).await
 }
 
-async fn list(app: &App, filter: &PoolFilter<'_>, paging: Paging) -> Result<Json<Page<StoredPool>>, Problem> {
+async fn list(
+    app: &App,
+    caller: &Caller,
+    filter: &PoolFilter<'_>,
+    paging: Paging,
+) -> Result<Json<Page<StoredPool>>, Problem> {
     let (versions, is_cut) = app.store.pools(filter, &paging.window()?).await?;
     let page = paging.cut_page(versions, is_cut, |version| (version.stack.clone(), version.pool.name.clone()));
-    let mut reports = app.findings(&page.items).await?.into_iter();
+    let mut reports = app.findings(&page.items, caller).await?.into_iter();
     Ok(Json(offload(move || page.map(|version| StoredPool::new(version, reports.next().unwrap_or_default()))).await?))
 }
 
-pub async fn checked(app: &App, version: PoolVersion) -> Result<StoredPool, Problem> {
-    let report = app.findings(std::slice::from_ref(&version)).await?.remove(0);
+pub async fn checked(app: &App, caller: &Caller, version: PoolVersion) -> Result<StoredPool, Problem> {
+    let report = app.findings(std::slice::from_ref(&version), caller).await?.remove(0);
     Ok(StoredPool::new(version, report))
 }
 
@@ -103,12 +110,13 @@ pub async fn checked(app: &App, version: PoolVersion) -> Result<StoredPool, Prob
 #[utoipa::path(get, path = "/v1/stacks/{stack}/pools/{name}", tag = "pools", params(PoolPath),
     responses((status = 200, description = "The pool.", body = StoredPool, headers(("ETag" = String)))))]
 pub async fn get_pool(
+    Extension(caller): Authenticated,
     State(app): State<App>,
     Path(path): Path<PoolPath>,
     _: Query<Nothing>,
 ) -> Result<Response, Problem> {
     let version = app.store.pool(&path.stack, &path.name, None).await?.ok_or_else(|| path.unknown())?;
-    Ok((etag(version.entry.revision), Json(checked(&app, version).await?)).into_response())
+    Ok((etag(version.entry.revision), Json(checked(&app, &caller, version).await?)).into_response())
 }
 
 /// Create a pool

@@ -13,8 +13,8 @@ use crate::CATALOG;
 use crate::engine::check_alone;
 use crate::engine::render::{Format, Options};
 use crate::model::{Layout, Settings, Stack};
-use crate::server::http::{App, Body, Code, Path, PoolInput, Preconditions, Problem, Query, empty_advice, etag};
-use crate::server::service::{File, RenderRequest};
+use crate::server::http::{App, Body, Path, PoolInput, Preconditions, Problem, Query, etag};
+use crate::server::service::{Fetch, File};
 
 const REVISION: HeaderName = HeaderName::from_static("poolsmith-revision");
 
@@ -42,6 +42,8 @@ pub struct StoredRenderQuery {
     revision: Option<i64>,
     /// Render a stack that has no pool and no `removed` block. Applying that file destroys every pool in the state.
     allow_empty: Option<bool>,
+    /// Only to look at the file, which must then not be applied. Otherwise its pools count as running from now on.
+    preview: Option<bool>,
 }
 
 #[derive(utoipa::IntoResponses)]
@@ -131,13 +133,10 @@ async fn stored(
     query: &StoredRenderQuery,
     preconditions: &Preconditions,
 ) -> Result<Response, Problem> {
-    let revision = app.revision(&stack, query.revision).await?;
     let options = Options { layout: query.layout, outputs: query.outputs, format: query.format.unwrap_or_default() };
-    let request = RenderRequest { stack, revision, pool, options };
-    let file = app.render(&request).await?;
-    if file.is_empty && query.allow_empty != Some(true) {
-        return Err(Problem::new(Code::StackEmpty, empty_advice("allow_empty=true")));
-    }
+    let [allows_empty, is_preview] = [query.allow_empty, query.preview].map(|flag| flag == Some(true));
+    let (request, file) =
+        app.fetch(Fetch { stack, pool, options, revision: query.revision, allows_empty, is_preview }).await?;
     let name = request.pool.as_ref().unwrap_or(&request.stack);
-    Ok(([(REVISION, revision)], download(&file, name, options.format, preconditions)).into_response())
+    Ok(([(REVISION, request.revision)], download(&file, name, options.format, preconditions)).into_response())
 }

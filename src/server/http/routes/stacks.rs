@@ -9,7 +9,7 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::base::{Document, Pointer, limits, quoted};
-use crate::engine::{Ceiling, PoolChange, StackChange};
+use crate::engine::{Ceiling, ChangeSet, PoolChange, StackChange};
 use crate::model::{Finding, Settings};
 use crate::server::http::{
     App, Authenticated, Body, LargeBody, MergePatch, Nothing, Page, Paging, Path, PoolImpact, PoolInput, Preconditions,
@@ -62,8 +62,18 @@ impl StoredStack {
     }
 
     fn new(record: StackRecord, ceiling: Ceiling) -> Self {
-        let StackRecord { name, revision, applied, settings, pool_count, created_at, updated_at, updated_by } = record;
-        let is_protected = settings.is_protected(applied.is_some());
+        let StackRecord {
+            name,
+            revision,
+            applied,
+            may_be_running,
+            settings,
+            pool_count,
+            created_at,
+            updated_at,
+            updated_by,
+        } = record;
+        let is_protected = settings.is_protected(may_be_running);
         Self {
             name,
             settings,
@@ -137,6 +147,7 @@ async fn write_settings(write: &Write, stack: String, change: StackChange) -> Re
             name: stack,
             revision: after.revision,
             applied: written.head.applied,
+            may_be_running: written.may_be_running,
             settings: after.stack().settings.clone(),
             pool_count: after.stack().pools.len() as i64,
             created_at: earlier.map_or_else(|| stamp.at.clone(), |earlier| earlier.created_at),
@@ -160,9 +171,9 @@ pub struct StackDeletion {
     revision: i64,
 }
 
-/// Delete a stack that has no pool and no unapplied release
+/// Delete a stack that has no pool, and none that may still be running
 ///
-/// Its counter and history stay. So do its layout, providers and variables, if the applied revision has pools.
+/// Its counter and history stay.
 #[utoipa::path(delete, path = "/v1/stacks/{stack}", tag = "stacks", params(StackPath, WriteQuery, Preconditions),
     responses((status = 200, description = "Deleted.", body = StackDeletion)))]
 pub async fn delete_stack(Path(path): Path<StackPath>, write: Write) -> Result<Json<StackDeletion>, Problem> {
@@ -180,6 +191,8 @@ pub struct Batch {
     delete: Option<Vec<String>>,
     /// Pools for Terraform to forget and leave running.
     release: Option<Vec<String>>,
+    /// Refuse to put a pool whose release has not been applied, which would cancel that release.
+    keep_released: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -191,7 +204,7 @@ pub struct BatchResult {
     findings_truncated: bool,
 }
 
-fn read_batch(mut document: Document) -> Result<Vec<PoolChange>, Problem> {
+fn read_batch(mut document: Document) -> Result<ChangeSet, Problem> {
     let pools = document.take_list(&Pointer::new("/put")).unwrap_or_default();
     let batch: Batch = typed(document)?;
     let (delete, release) = (batch.delete.unwrap_or_default(), batch.release.unwrap_or_default());
@@ -202,10 +215,9 @@ fn read_batch(mut document: Document) -> Result<Vec<PoolChange>, Problem> {
         return Err(Problem::invalid(format!("The batch both deletes and releases {}. Do one.", quoted(name))));
     }
     let put = pools.into_iter().map(|pool| PoolChange::Put(None, pool.into()));
-    Ok(put
-        .chain(delete.into_iter().map(PoolChange::Delete))
-        .chain(release.into_iter().map(PoolChange::Release))
-        .collect())
+    let pools =
+        put.chain(delete.into_iter().map(PoolChange::Delete)).chain(release.into_iter().map(PoolChange::Release));
+    Ok(ChangeSet { pools: pools.collect(), keeps_releases: batch.keep_released == Some(true), ..ChangeSet::default() })
 }
 
 /// Write many pools at once
@@ -214,7 +226,11 @@ fn read_batch(mut document: Document) -> Result<Vec<PoolChange>, Problem> {
 #[utoipa::path(post, path = "/v1/stacks/{stack}/batch", tag = "stacks", params(StackPath, WriteQuery, Preconditions), request_body = Batch,
     responses((status = 200, description = "Written.", body = BatchResult, headers(("ETag" = String)))))]
 pub async fn batch(Path(path): Path<StackPath>, write: Write, body: LargeBody) -> Result<Response, Problem> {
-    let written = write.pools(&path.stack, None, body.read(read_batch).await?).await?;
+    write_many(&write, &path.stack, body.read(read_batch).await?).await
+}
+
+pub async fn write_many(write: &Write, stack: &str, changes: ChangeSet) -> Result<Response, Problem> {
+    let written = write.send(stack, None, changes).await?;
     let (revision, outcome) = (written.after.revision, written.outcome);
     let result = BatchResult {
         revision,

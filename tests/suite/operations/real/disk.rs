@@ -29,7 +29,7 @@ impl Disk {
             let full = std::iter::repeat_with(|| ballast.write_all(&[1; 4096])).find_map(Result::err).unwrap();
             assert_eq!(full.kind(), ErrorKind::StorageFull);
             eventually(|| load.unavailable.load(SeqCst) >= 8);
-            client.get("/v1/stacks/s0/render").expect(200);
+            client.get("/v1/stacks/s0/render?preview=true").expect(200);
             ballast.set_len(0).unwrap();
             load.wait_for_progress();
         });

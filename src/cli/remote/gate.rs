@@ -1,0 +1,95 @@
+//! Holds a real plan to what was allowed in its stack. The plan itself is sent nowhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clap::Args;
+
+use super::Target;
+use super::client::{Connection, Request};
+use super::summary::{Impacts, PoolImpact};
+use crate::CATALOG;
+use crate::base::{Address, Pointer};
+use crate::engine::impact::{NOT_ALLOWED, lowers_size};
+use crate::model::Finding;
+use crate::terraform::review::{Review, ReviewedPool};
+
+#[derive(Args)]
+#[command(next_help_heading = "For a stored stack")]
+pub struct Gate {
+    /// Exit with 1 if the plan destroys a pool that nobody allowed in this stack, or shrinks one that no edit asked to shrink
+    #[arg(short, long, value_name = "NAME")]
+    stack: Option<String>,
+    /// The revision that was planned, as pull printed it [default: the newest]
+    #[arg(long, value_name = "N")]
+    revision: Option<u64>,
+    /// Let these pools through, by name or by address
+    #[arg(long, value_name = "POOL,...", value_delimiter = ',')]
+    allow_destroy: Vec<String>,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Gate {
+    pub fn lets_through(&self, pool: &ReviewedPool) -> bool {
+        self.allow_destroy.iter().any(|name| *name == pool.name || *name == pool.address)
+    }
+
+    /// Adds an error for each pool that the plan must not touch like that. Without a stack it does nothing.
+    pub fn check(&self, review: &mut Review) -> anyhow::Result<()> {
+        if self.stack.is_none() && self.revision.is_none() {
+            return Ok(());
+        }
+        let client = Target { stack: self.stack.clone(), connection: self.connection.clone() }.open(None)?;
+        let Impacts { pools: stored, .. } = client.json(&Request::get("/impact").query("to", self.revision))?;
+        let stored: BTreeMap<_, _> = stored.iter().map(|pool| (&pool.name, pool)).collect();
+        let mut resources = BTreeMap::<String, BTreeSet<_>>::new();
+        review
+            .pools
+            .iter()
+            .for_each(|pool| _ = resources.entry(pool.name.clone()).or_default().insert(resource_of(pool)));
+        let mut errors = Vec::new();
+        for pool in review.pools.iter_mut().filter(|pool| !self.lets_through(pool)) {
+            // Of several resources with one name, only one in the root module can be taken for the stack's.
+            let is_ours = resources[&pool.name].len() == 1
+                || resources[&pool.name].iter().filter(|names| names.len() == 2).eq([&resource_of(pool)]);
+            if let Some(fault) = fault(pool, stored.get(&pool.name).copied().filter(|_| is_ours)) {
+                let message = format!("{fault} To go ahead, add --allow-destroy={}.", pool.name);
+                let error = Finding {
+                    address: Some(pool.address.clone()),
+                    ..Finding::new(&NOT_ALLOWED, &Pointer::ROOT, message)
+                };
+                pool.impact.findings.insert(0, error.clone());
+                errors.push(error);
+            }
+        }
+        review.valid &= errors.is_empty();
+        review.findings.splice(0..0, errors);
+        Ok(())
+    }
+}
+
+/// The address without its keys.
+fn resource_of(pool: &ReviewedPool) -> Vec<String> {
+    Address::parse(&pool.address)
+        .map(|address| address.names().into_iter().map(Into::into).collect())
+        .unwrap_or_default()
+}
+
+fn fault(planned: &ReviewedPool, stored: Option<&PoolImpact>) -> Option<&'static str> {
+    let kind = CATALOG.kind(planned.kind)?;
+    // A change with no earlier value only hands the size back to Terraform, and names no smaller one.
+    let asks_to_shrink = |stored: &PoolImpact| {
+        lowers_size(
+            kind,
+            &Vec::from_iter(stored.impact.changes.iter().filter(|change| !change.from.is_null()).cloned()),
+        )
+    };
+    if planned.impact.destructive {
+        stored
+            .is_none_or(|stored| stored.allowed != Some(true))
+            .then_some("The plan destroys this pool, and nobody has allowed that.")
+    } else {
+        (planned.impact.may_shrink && !stored.is_some_and(asks_to_shrink))
+            .then_some("The plan shrinks this pool, and no edit asked for that. If an autoscaler has grown it, set autoscaler_owns_size.")
+    }
+}
