@@ -11,6 +11,8 @@ use crate::model::{Check, Example, Finding, Level, Pool, Rule, Settings, SpecVal
 
 /// For each copy that `count` or `for_each` makes, up to this many.
 const MOST_CLAIMS: usize = 100;
+/// In bytes. No cloud takes such a name, and a database could not index it.
+const LONGEST_NAME: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Claim {
@@ -33,7 +35,11 @@ impl Claim {
             copies.iter().filter(|copy| copy.copies() != Some(0)).filter_map(|copy| Self::of(copy, settings, None));
         let ids = pool.terraform.imports().into_iter().filter_map(|(_, id)| id.as_str()).take(MOST_CLAIMS);
         let imported = ids.filter_map(|id| Self::of(copies.first()?, settings, Some(id)));
-        written.chain(imported).map(|claim| Self { adopts: pool.terraform.import_id.is_some(), ..claim }).collect()
+        written
+            .chain(imported)
+            .filter(|claim| claim.name.len() <= LONGEST_NAME)
+            .map(|claim| Self { adopts: pool.terraform.import_id.is_some(), ..claim })
+            .collect()
     }
 
     fn of(pool: &Pool, settings: &Settings, id: Option<&str>) -> Option<Self> {

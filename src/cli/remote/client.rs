@@ -238,3 +238,11 @@ fn is_before_sending(cause: &ureq::Error) -> bool {
         }
     }
 }
+
+/// `None` in place of an error reply with that status.
+pub fn unless<T>(status: u16, result: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
+    match result {
+        Err(error) if error.downcast_ref::<Problem>().is_some_and(|problem| problem.status == status) => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::Args;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
 use super::Target;
-use super::client::{Connection, Request};
+use super::client::{Client, Connection, Request, unless};
 use super::summary::{Impacts, PoolImpact};
 use crate::CATALOG;
 use crate::base::{Address, Pointer};
@@ -40,7 +42,8 @@ impl Gate {
             return Ok(());
         }
         let client = Target { stack: self.stack.clone(), connection: self.connection.clone() }.open(None)?;
-        let Impacts { pools: stored, .. } = client.json(&Request::get("/impact").query("to", self.revision))?;
+        let Impacts { pools: stored, to, .. } = client.json(&Request::get("/impact").query("to", self.revision))?;
+        apply_waivers(&client, to.unwrap_or_default(), review)?;
         let stored: BTreeMap<_, _> = stored.iter().map(|pool| (&pool.name, pool)).collect();
         let mut resources = BTreeMap::<String, BTreeSet<_>>::new();
         review
@@ -62,10 +65,34 @@ impl Gate {
                 errors.push(error);
             }
         }
-        review.valid &= errors.is_empty();
         review.findings.splice(0..0, errors);
+        review.valid = !review.findings.iter().any(Finding::is_error);
         Ok(())
     }
+}
+
+/// A rule that a stored pool waives is waived in its plan too.
+fn apply_waivers(client: &Client, revision: i64, review: &mut Review) -> anyhow::Result<()> {
+    let (mut of_pools, mut of_addresses) = (BTreeMap::<String, Vec<String>>::new(), BTreeMap::new());
+    for pool in review.pools.iter_mut().filter(|pool| pool.impact.findings.iter().any(Finding::is_error)) {
+        if !of_pools.contains_key(&pool.name) {
+            let stored = unless(
+                404,
+                client.json::<Value>(&Request::get(&format!(
+                    "/pools/{}/revisions/{revision}",
+                    utf8_percent_encode(&pool.name, NON_ALPHANUMERIC)
+                ))),
+            )?;
+            let waive = stored.and_then(|mut stored| serde_json::from_value(stored["waive"].take()).ok());
+            of_pools.insert(pool.name.clone(), waive.unwrap_or_default());
+        }
+        pool.impact.findings.iter_mut().for_each(|finding| _ = finding.waive(&of_pools[&pool.name]));
+        of_addresses.insert(Some(pool.address.clone()), of_pools[&pool.name].clone());
+    }
+    for finding in &mut review.findings {
+        finding.waive(of_addresses.get(&finding.address).map_or(&[], Vec::as_slice));
+    }
+    Ok(())
 }
 
 /// The address without its keys.

@@ -5,7 +5,7 @@ use anyhow::ensure;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::client::{Client, Problem, Request};
+use super::client::{Client, Request, unless};
 use super::summary::{Format, Impacts};
 use super::write::WriteOptions;
 use super::{Target, stack_of_environment};
@@ -138,14 +138,6 @@ impl Batch {
              stored. Have an admin add them to the stack {stack}, or remove them from the input."
         ));
         Ok(Some(REFUSED.into()))
-    }
-}
-
-/// `None` in place of an error reply with that status.
-fn unless<T>(status: u16, result: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
-    match result {
-        Err(error) if error.downcast_ref::<Problem>().is_some_and(|problem| problem.status == status) => Ok(None),
-        other => other.map(Some),
     }
 }
 

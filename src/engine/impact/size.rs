@@ -94,6 +94,11 @@ impl Comparison<'_> {
             impact.changes.retain(|change| change.pointer != lost.pointer || change.effect != Effect::None);
             impact.changes.push(Change { effect: Effect::Update, unsure: false, ..lost }.noting(note));
         }
+        // Otherwise Terraform has held the old pool to the count in its spec.
+        let old = self.before.pool;
+        if !old.ignores_live_size() && old.live_size().is_some_and(|count| !count.is_absent()) {
+            return;
+        }
         let size = read_running(pool, None).size;
         let Some(start) = size.count().known().filter(|start| size.max.known().is_none_or(|max| max > start)) else {
             return;
@@ -106,8 +111,7 @@ impl Comparison<'_> {
         match impact.changes.iter_mut().find(|change| change.pointer == *at) {
             Some(change) => change.note = Some(note),
             None => {
-                let [from, to] = [self.before.live, &pool.spec].map(|spec| spec.pointer(at.beneath("/spec")?.as_str()));
-                impact.changes.push(Change::new(at.clone(), from, to, Effect::Update).noting(note));
+                impact.changes.push(Change::new(at.clone(), None, Some(&(*start).into()), Effect::Update).noting(note))
             }
         }
     }

@@ -149,7 +149,8 @@ impl<'a> Assessment<'a> {
 
     /// An earlier write brought all of this destruction, with consent.
     fn was_allowed(&self, state: &State, pool: &str, next: &Stack, impact: &Impact, pending: Option<&Impact>) -> bool {
-        let Some(pending) = pending.filter(|pending| pending.destructive && self.states.has_consent(state, pool, next))
+        let Some(pending) =
+            pending.filter(|pending| pending.destructive && self.states.has_consent(state, pool, next, &self.pending))
         else {
             return false;
         };

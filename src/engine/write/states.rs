@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use super::returning::check_forgotten;
 use super::snapshot::{Applied, Snapshot};
-use crate::base::Pointer;
+use crate::base::{Pointer, expr};
 use crate::engine::impact::ADOPTION;
 use crate::engine::{Action, Impact, Rival, Running, compare_stacks};
-use crate::model::{Catalog, Finding, Pool, Report, Settings, Stack};
+use crate::model::{Catalog, Change, Effect, Finding, Pool, Report, Settings, Stack};
 
 pub type Impacts = BTreeMap<String, Impact>;
 
@@ -48,8 +48,8 @@ enum Source {
     Fetched(i64),
     /// Only these pools count, each as it was at a revision.
     Pools(BTreeMap<String, i64>),
-    /// Only one pool counts, as another stack has it.
-    Rival(Rival),
+    /// Only these pools count, each as another stack has it.
+    Rivals(BTreeMap<String, Rival>),
 }
 
 impl State {
@@ -77,13 +77,6 @@ impl State {
         Self { running, source: Source::Pools(revisions) }
     }
 
-    pub fn of_rival(rival: Rival, pool: Pool, around: &Stack) -> Self {
-        Self {
-            source: Source::Rival(rival),
-            ..Self::of_pools(vec![(0, pool.into(), None)], around.settings.clone(), around)
-        }
-    }
-
     fn is_whole(&self) -> bool {
         matches!(self.source, Source::Applied(_) | Source::Fetched(_))
     }
@@ -95,7 +88,7 @@ impl State {
         match &self.source {
             Source::Applied(revision) | Source::Fetched(revision) => Some(*revision),
             Source::Pools(revisions) => revisions.get(own).copied(),
-            Source::Rival(rival) => (rival.ours == *own).then_some(0),
+            Source::Rivals(rivals) => rivals.contains_key(own).then_some(0),
         }
     }
 
@@ -112,13 +105,14 @@ impl State {
     }
 
     /// Says why an impact starts from values that no report names.
-    fn explained(&self, mut impact: Impact) -> Impact {
-        let cause = match &self.source {
-            Source::Fetched(revision) => format!("Revision {revision} was fetched, and may be running."),
-            Source::Rival(rival) => format!("{} has it otherwise.", rival.description()),
-            Source::Applied(_) | Source::Pools(_) => return impact,
+    fn explained(&self, name: &str, mut impact: Impact) -> Impact {
+        let rival = if let Source::Rivals(rivals) = &self.source { rivals.get(name) } else { None };
+        let cause = match (&self.source, rival) {
+            (Source::Fetched(revision), _) => format!("Revision {revision} was fetched, and may be running."),
+            (_, Some(rival)) => format!("{} has it otherwise.", rival.description()),
+            _ => return impact,
         };
-        if matches!(&self.source, Source::Rival(rival) if !rival.is_visible) {
+        if rival.is_some_and(|rival| !rival.is_visible) {
             impact.findings.clear();
             impact.changes = impact.destructive_changes().cloned().collect();
             for change in &mut impact.changes {
@@ -127,7 +121,7 @@ impl State {
             }
             impact.changes.dedup();
         }
-        let is_harm = |change: &&mut crate::model::Change| change.effect >= crate::model::Effect::Rebuild;
+        let is_harm = |change: &&mut Change| change.effect >= Effect::Rebuild;
         for change in impact.changes.iter_mut().filter(is_harm) {
             change.note = Some(change.note.as_ref().map_or(cause.clone(), |note| format!("{note} {cause}")));
         }
@@ -157,26 +151,39 @@ impl States {
     /// The first release guarded writes, but kept no record of who allowed what.
     pub const EVERY_POOL: &str = "*";
 
-    /// Adds the state of a rival, in place of what was first saved of that pool.
-    pub fn supersede_adoption(&mut self, state: State) {
-        if let Source::Rival(rival) = &state.source {
-            let first = self.all.iter_mut().find_map(|state| match &mut state.source {
-                Source::Pools(revisions) if revisions.contains_key(&rival.ours) => Some(revisions),
-                _ => None,
+    /// Takes pools to run as their rivals have them, and not as they were first saved.
+    pub fn add_rivals(&mut self, running: Vec<(Rival, Pool)>, around: &Stack) {
+        let (mut rivals, mut pools) = (BTreeMap::new(), Vec::new());
+        for (rival, pool) in running {
+            let mut layers = self.all.iter_mut().filter(|_| self.adopted.contains(&rival.ours));
+            layers.find_map(|state| {
+                if let Source::Pools(revisions) = &mut state.source { revisions.remove(&rival.ours) } else { None }
             });
-            first.filter(|_| self.adopted.contains(&rival.ours)).and_then(|revisions| revisions.remove(&rival.ours));
+            pools.push((0, pool.into(), None));
+            rivals.insert(rival.ours.clone(), rival);
         }
-        self.all.push(state);
+        if !rivals.is_empty() {
+            self.all.push(State {
+                source: Source::Rivals(rivals),
+                ..State::of_pools(pools, around.settings.clone(), around)
+            });
+        }
     }
 
     pub fn hold(&self, name: &str, target: &Stack) -> bool {
         self.all.iter().any(|state| state.revision_of(name, target).is_some())
     }
 
-    /// Whether someone has allowed the pool to be destroyed since the state had it like this.
-    pub(super) fn has_consent(&self, state: &State, name: &str, target: &Stack) -> bool {
-        let consent = self.consents.get(name).or(self.consents.get(Self::EVERY_POOL));
-        consent.copied() > state.revision_of(name, target)
+    /// Whether someone has allowed the pool to be destroyed since the state had it like this. `impacts` are those of each state.
+    pub(super) fn has_consent(&self, state: &State, name: &str, target: &Stack, impacts: &[Impacts]) -> bool {
+        match self.consents.get(name) {
+            Some(consent) => Some(*consent) > state.revision_of(name, target),
+            // That guard compared a write only with the reported revision.
+            None => {
+                self.consents.contains_key(Self::EVERY_POOL)
+                    && impacts.first().and_then(|all| all.get(name)).is_some_and(|it| it.destructive)
+            }
+        }
     }
 
     /// The most disruptive of a pool's impacts, which are given for each state. Only `counts` says which states to ask.
@@ -190,7 +197,7 @@ impl States {
             .filter_map(|(state, impacts)| Some((state, impacts.get(name)?)))
             .rev()
             .max_by_key(|(_, impact)| harm(impact));
-        found.map(|(state, impact)| state.explained(impact.clone())).unwrap_or_default()
+        found.map(|(state, impact)| state.explained(name, impact.clone())).unwrap_or_default()
     }
 
     /// What applying `target` would do, at worst.
@@ -209,8 +216,9 @@ impl States {
                 impact.findings.extend(of_adoption.cloned().collect::<Vec<_>>());
                 impact.findings.extend(self.forgetting(pool));
             }
-            let is_covered = |(state, impacts): (&State, &Impacts)| {
-                !impacts.get(name).is_some_and(|impact| impact.destructive) || self.has_consent(state, name, target)
+            let is_covered = |(state, own): (&State, &Impacts)| {
+                !own.get(name).is_some_and(|impact| impact.destructive)
+                    || self.has_consent(state, name, target, &impacts)
             };
             let is_allowed = target.settings.protected == Some(false) || self.all.iter().zip(&impacts).all(is_covered);
             let is_listed = !impact.is_nothing() || !is_adopted;
@@ -256,7 +264,7 @@ impl States {
 fn blur(one: &mut Value, other: &Value) {
     match (one, other) {
         (Value::Object(one), Value::Object(other))
-            if !one.keys().chain(other.keys()).any(|key| crate::base::expr::is_marker(key)) =>
+            if !one.keys().chain(other.keys()).any(|key| expr::is_marker(key)) =>
         {
             other.keys().for_each(|key| _ = one.entry(key).or_insert(Value::Null));
             one.iter_mut().for_each(|(key, value)| blur(value, other.get(key).unwrap_or(&Value::Null)));

@@ -21,7 +21,6 @@ const CHANGES_OF_POOLS: i64 = 3;
 const CHANGES_OF_STACK: i64 = 50;
 /// Pools that were adopted under different settings need a state each.
 const MOST_LAYERS: usize = 6;
-const MOST_RIVALS: usize = 100;
 
 /// Which part of a stack's history a question is about.
 pub struct Scope<'a> {
@@ -128,18 +127,26 @@ impl Service {
             let pool = ours.pools.get(&rival.ours).filter(|pool| pool.terraform.import_id.is_some());
             pool.is_some_and(|pool| applied.is_none_or(|applied| applied.running.predecessor(pool).is_none()))
         };
-        for rival in rivals.iter().filter(is_unreported).take(MOST_RIVALS) {
-            let theirs = self.snapshot(&rival.stack, self.store.head(&rival.stack).await?.revision).await?;
-            let (rival, ours) = (rival.clone(), ours.clone());
-            let state = offload(move || {
-                let pool = theirs.stack().pools.get(&rival.pool).or(theirs.stack().released.get(&rival.pool))?;
-                let live = theirs.running.live.get(&rival.pool).map(|live| &**live);
+        let (mut by_stack, mut running) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        rivals
+            .iter()
+            .filter(is_unreported)
+            .for_each(|rival| by_stack.entry(&rival.stack).or_default().push(rival.clone()));
+        for (stack, rivals) in by_stack {
+            let (theirs, ours) = (self.snapshot(stack, self.store.head(stack).await?.revision).await?, ours.clone());
+            let work = move || {
                 let [own, other] = [&ours, theirs.stack()].map(StackValues::new);
-                let running = rival.as_running((&ours.pools[&rival.ours], &own), (pool, &other), live);
-                Some(State::of_rival(rival, running, &ours))
-            });
-            state.await?.into_iter().for_each(|state| states.supersede_adoption(state));
+                let one = |rival: Rival| {
+                    let pool = theirs.stack().pools.get(&rival.pool).or(theirs.stack().released.get(&rival.pool))?;
+                    let live = theirs.running.live.get(&rival.pool).map(|live| &**live);
+                    let pool = rival.as_running((&ours.pools[&rival.ours], &own), (pool, &other), live);
+                    Some((rival, pool))
+                };
+                rivals.into_iter().filter_map(one).collect::<Vec<_>>()
+            };
+            running.extend(offload(work).await?);
         }
+        states.add_rivals(running, ours);
         Ok(())
     }
 

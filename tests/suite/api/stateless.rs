@@ -44,8 +44,8 @@ fn impact_answers_whatever_the_findings() {
     let impact = server.post("/v1/impact", &pair).expect(200);
     assert_eq!((&impact["action"], &impact["destructive"]), (&json!("replace"), &json!(true)));
     assert_eq!(
-        impact["changes"],
-        json!([{"pointer": "/spec/disk_size", "from": 50, "to": 1, "effect": "replace", "unsure": false}])
+        impact["changes"][0],
+        json!({"pointer": "/spec/disk_size", "from": 50, "to": 1, "effect": "replace", "unsure": false})
     );
     server.post("/v1/impact", &json!({"from": eks("web", json!({}))})).expect(422);
 }

@@ -170,4 +170,8 @@ fn review_holds_a_plan_to_the_stack_s_record() {
     server.patch("/v1/stacks/prod/pools/this?allow_destroy=this", &json!({"spec": {"disk_size": 80}})).expect(200);
     review(" --revision 2", 0);
     review(" --revision 1", 1);
+
+    shell.pipe(crate::review::PLAN, "review --stack prod", 1).says("error[eks-scaling-bounds]");
+    server.patch("/v1/stacks/prod/pools/this", &json!({"waive": ["eks-scaling-bounds"]})).expect(200);
+    shell.pipe(crate::review::PLAN, "review --stack prod", 0).says("warning[eks-scaling-bounds]");
 }

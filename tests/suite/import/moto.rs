@@ -11,10 +11,15 @@ const SERVER: &str = r#"
 import sys
 import boto3
 import moto.eks.models
+import moto.eks.urls
 from moto.server import ThreadedMotoServer
 
 # Otherwise moto invents an SSH key for each node group, and every plan replaces the group.
 moto.eks.models.DEFAULT_REMOTE_ACCESS = None
+# It makes an update at once, but cannot describe one.
+def describe_update(*_):
+    return 200, {}, '{"update": {"status": "Successful"}}'
+moto.eks.urls.url_paths["{0}/clusters/(?P<name>[^/]+)/updates/(?P<update>[^/]+)$"] = describe_update
 server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
 server.start()
 port = server.get_host_and_port()[1]
