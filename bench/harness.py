@@ -7,7 +7,7 @@ import socket
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -99,7 +99,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_milliseconds(works: list[Callable[[], object]], times: int) -> list[float]:
+def median_milliseconds(works: Sequence[Callable[[], object]], times: int) -> list[float]:
     """The works take turns, so that a slow spell of the machine falls on all alike. A first round warms them up."""
     rounds = [[seconds(work) * 1000 for work in works] for _ in range(times + 1)]
     return [statistics.median(timings) for timings in zip(*rounds[1:], strict=True)]

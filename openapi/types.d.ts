@@ -100,6 +100,7 @@ export type WriteImpact = Impact & {
 };
 export type Action = "none" | "create" | "update" | "replace" | "destroy" | "forget";
 export type PoolImpact = Impact & {
+  address?: string | null;
   allowed?: boolean | null;
   name: string;
 };

@@ -92,7 +92,7 @@ fn pattern_of(template: &str) -> Option<Regex> {
     Regex::new(&format!("(?i)^{}$", template.replace('{', "(?<").replace('}', ">.+)"))).ok()
 }
 
-/// A pool of another stack that makes the same claim as one of ours.
+/// A pool of another stack, or a released one, that makes the same claim as one of ours.
 #[derive(Clone, Debug)]
 pub struct Rival {
     pub ours: String,

@@ -10,9 +10,10 @@ use super::Target;
 use super::client::{Client, Connection, Request, unless};
 use super::summary::{Impacts, PoolImpact};
 use crate::CATALOG;
-use crate::base::{Address, Pointer};
+use crate::base::{Address, Pointer, Step};
 use crate::engine::impact::{NOT_ALLOWED, lowers_size};
-use crate::model::Finding;
+use crate::engine::{Action, Impact};
+use crate::model::{Change, Finding, Layout};
 use crate::terraform::review::{Review, ReviewedPool};
 
 #[derive(Args)]
@@ -42,20 +43,27 @@ impl Gate {
             return Ok(());
         }
         let client = Target { stack: self.stack.clone(), connection: self.connection.clone() }.open(None)?;
-        let Impacts { pools: stored, to, .. } = client.json(&Request::get("/impact").query("to", self.revision))?;
+        let Impacts { pools: stored, to, layout, .. } =
+            client.json(&Request::get("/impact").query("to", self.revision))?;
         apply_waivers(&client, to.unwrap_or_default(), review)?;
-        let stored: BTreeMap<_, _> = stored.iter().map(|pool| (&pool.name, pool)).collect();
-        let mut resources = BTreeMap::<String, BTreeSet<_>>::new();
+        let stored: BTreeMap<_, _> = stored.iter().filter_map(|pool| Some((pool.address.as_ref()?, pool))).collect();
+        let mut modules = BTreeMap::<_, BTreeSet<_>>::new();
         review
             .pools
             .iter()
-            .for_each(|pool| _ = resources.entry(pool.name.clone()).or_default().insert(resource_of(pool)));
+            .map(place_of)
+            .for_each(|(module, address)| _ = modules.entry(address).or_default().insert(module));
         let mut errors = Vec::new();
         for pool in review.pools.iter_mut().filter(|pool| !self.lets_through(pool)) {
-            // Of several resources with one name, only one in the root module can be taken for the stack's.
-            let is_ours = resources[&pool.name].len() == 1
-                || resources[&pool.name].iter().filter(|names| names.len() == 2).eq([&resource_of(pool)]);
-            if let Some(fault) = fault(pool, stored.get(&pool.name).copied().filter(|_| is_ours)) {
+            let (module, address) = place_of(pool);
+            // A file that is not a root module may be in any module, so long as no other has a pool of that name.
+            let is_ours = module.is_empty() || (layout != Some(Layout::Root) && modules[&address].len() == 1);
+            let changes_layout = |stored: &&PoolImpact| {
+                stored.impact.changes.iter().any(|change| change.pointer.is_within("/settings/layout"))
+            };
+            if let Some(fault) =
+                fault(pool, stored.get(&address).copied().filter(|stored| is_ours || changes_layout(stored)))
+            {
                 let message = format!("{fault} To go ahead, add --allow-destroy={}.", pool.name);
                 let error = Finding {
                     address: Some(pool.address.clone()),
@@ -95,11 +103,30 @@ fn apply_waivers(client: &Client, revision: i64, review: &mut Review) -> anyhow:
     Ok(())
 }
 
-/// The address without its keys.
-fn resource_of(pool: &ReviewedPool) -> Vec<String> {
-    Address::parse(&pool.address)
-        .map(|address| address.names().into_iter().map(Into::into).collect())
-        .unwrap_or_default()
+/// The module and the resource, both without keys.
+fn place_of(pool: &ReviewedPool) -> (String, String) {
+    let address = Address::parse(&pool.address);
+    let names = address.as_ref().map(Address::names).unwrap_or_default();
+    let (module, resource) = names.split_at(names.len().saturating_sub(2));
+    (module.join("."), resource.join("."))
+}
+
+/// Whether what was allowed is what the plan does: consent to drop one copy is none to replace another.
+fn covers(stored: &Impact, planned: &ReviewedPool) -> bool {
+    let is_of_copies = |change: &Change| ["/terraform/count", "/terraform/for_each"].contains(&change.pointer.as_str());
+    let key = Address::parse(&planned.address).and_then(|mut address| address.0.pop());
+    let keeps_copy = |change: &Change| match (&key, &change.to) {
+        (Some(Step::Index(index)), Value::Number(count)) => count.as_u64() > Some(*index),
+        (Some(Step::Key(key)), Value::Array(keys)) => keys.iter().any(|kept| kept == key),
+        (Some(Step::Key(key)), Value::Object(entries)) => entries.contains_key(key),
+        _ => false,
+    };
+    let is_deleted = planned.impact.action == Action::Destroy && planned.deposed.is_none();
+    let fits = |change: &Change| match is_of_copies(change) {
+        true => is_deleted && !keeps_copy(change),
+        false => !is_deleted || change.pointer.is_within("/settings/layout"),
+    };
+    stored.is_deletion() || stored.destructive_changes().any(fits)
 }
 
 fn fault(planned: &ReviewedPool, stored: Option<&PoolImpact>) -> Option<&'static str> {
@@ -113,7 +140,7 @@ fn fault(planned: &ReviewedPool, stored: Option<&PoolImpact>) -> Option<&'static
     };
     if planned.impact.destructive {
         stored
-            .is_none_or(|stored| stored.allowed != Some(true))
+            .is_none_or(|stored| stored.allowed != Some(true) || !covers(&stored.impact, planned))
             .then_some("The plan destroys this pool, and nobody has allowed that.")
     } else {
         (planned.impact.may_shrink && !stored.is_some_and(asks_to_shrink))

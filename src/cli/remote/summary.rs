@@ -9,7 +9,7 @@ use crate::cli::impacts::{action, consequence, describe, fitted};
 use crate::cli::output;
 use crate::cli::output::harmless;
 use crate::engine::{Action, Impact};
-use crate::model::Finding;
+use crate::model::{Finding, Layout};
 
 /// In bytes, for the table and again for the details. A comment on GitHub holds 65,536 characters.
 const LONGEST_SECTION: usize = 30_000;
@@ -31,6 +31,8 @@ pub struct Impacts {
     pub from: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<Layout>,
     pub pools: Vec<PoolImpact>,
     #[serde(default)]
     pub findings: Vec<Finding>,
@@ -45,6 +47,8 @@ pub struct PoolImpact {
     pub impact: Impact,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allowed: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
 }
 
 impl Impacts {

@@ -100,19 +100,19 @@ impl Comparison<'_> {
             return;
         }
         let size = read_running(pool, None).size;
-        let Some(start) = size.count().known().filter(|start| size.max.known().is_none_or(|max| max > start)) else {
-            return;
+        let (start, at) = (size.count().known(), &size.count().at);
+        let written =
+            at.beneath("/spec").and_then(|at| pool.spec.pointer(at.as_str())).filter(|count| count.is_number());
+        let nodes = match (start, written) {
+            _ if size.is_fixed() || start.zip(size.max.known()).is_some_and(|(start, max)| start >= max) => return,
+            (Some(start), _) => counted(*start as usize, "node"),
+            (None, Some(count)) => format!("{count} in each zone"),
+            (None, None) => return,
         };
-        let at = &size.count().at;
-        let note = format!(
-            "The new pool starts with {}, however far the old one had scaled.",
-            counted(*start as usize, "node")
-        );
+        let note = format!("The new pool starts with {nodes}, however far the old one had scaled.");
         match impact.changes.iter_mut().find(|change| change.pointer == *at) {
             Some(change) => change.note = Some(note),
-            None => {
-                impact.changes.push(Change::new(at.clone(), None, Some(&(*start).into()), Effect::Update).noting(note))
-            }
+            None => impact.changes.push(Change::new(at.clone(), None, written, Effect::Update).noting(note)),
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct ChangeSet {
     pub stack: Option<StackChange>,
     pub precondition: Precondition,
     pub allow_destroy: AllowDestroy,
-    /// Refuse to put a pool whose release is not applied yet.
+    /// Refuse to put a released pool as it was.
     #[serde(default)]
     pub keeps_releases: bool,
     /// The stack's name, by which a reply that is sent back is told from a copy of another stack's.

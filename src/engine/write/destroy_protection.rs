@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::draft::{Draft, Fate};
 use super::states::{Impacts, State};
 use super::{AllowDestroy, History, Mark, PoolAction, States};
+use crate::engine::impact::ADOPTION;
 use crate::engine::{Action, Impact, Running, compare_stacks};
 use crate::model::{Change, Finding, Pool, Stack};
 
@@ -68,7 +69,8 @@ impl<'a> Assessment<'a> {
         let others: BTreeSet<_> = self.after.iter().flat_map(Impacts::keys).collect();
         let impact = |name: &String| {
             let step = self.from_stored.get(name).cloned().unwrap_or_default();
-            let impact = match step.action {
+            let of_adoption = step.findings.iter().find(|finding| finding.rule == ADOPTION.id).cloned();
+            let mut impact = match step.action {
                 _ if self.states.hold(name, next) => {
                     self.states.worst(name, &self.after, |state| state.revision_of(name, next).is_some())
                 }
@@ -78,6 +80,9 @@ impl<'a> Assessment<'a> {
                 _ if next.pools.contains_key(name) => Impact { action: Action::Create, ..Impact::default() },
                 _ => Impact::default(),
             };
+            impact.findings.extend(
+                of_adoption.filter(|finding| draft.adopted.contains(name) && !impact.findings.contains(finding)),
+            );
             (name.clone(), impact)
         };
         draft

@@ -154,7 +154,15 @@ impl Draft {
             );
             return conflict(Conflict::DeletionNotApplied, message);
         }
-        let is_unreleased = |name: &&String| stored.released.contains_key(*name) && !history.is_release_applied(name);
+        // Once the release is applied, another import_id shows that the pool is meant to come back.
+        let is_unreleased = |name: &&String| {
+            let has_same_id =
+                |released: &Arc<Pool>| released.terraform.import_id == self.stack.pools[*name].terraform.import_id;
+            stored
+                .released
+                .get(*name)
+                .is_some_and(|released| !history.is_release_applied(name) || has_same_id(released))
+        };
         if let Some(name) =
             submission.named_pools().map(|pool| &pool.name).find(is_unreleased).filter(|_| changes.keeps_releases)
         {

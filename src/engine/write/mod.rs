@@ -31,6 +31,7 @@ pub const RULES: &[&Rule] = &[
     &returning::DESTROYED,
     &returning::ALIAS_IN_USE,
     &returning::RELEASE_CANCELLED,
+    &returning::IMPORT_REMOVED,
 ];
 
 /// What is known of a stack before a write.

@@ -31,6 +31,12 @@ pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {
             "This pool was released. Storing it again cancels that.",
         );
     }
+    let ids: Vec<_> = pool.terraform.imports().into_iter().map(|(key, _)| key).collect();
+    let unreported = stored.pools.get(&pool.name).filter(|_| history.states.adopted.contains(&pool.name));
+    if unreported.is_some_and(|old| old.terraform.imports().iter().any(|(key, _)| !ids.contains(key))) {
+        let message = "The adoption has not been reported. Unless the pool is in the state already, without its ID Terraform makes a second one.";
+        report.add(&IMPORT_REMOVED, &import_id, message);
+    }
     if imports_destroyed(history, pool) && !report.waives(&DESTROYED) {
         pool.terraform.import_id = None;
         report.add(
@@ -105,6 +111,16 @@ pub const RELEASE_CANCELLED: Rule = Rule {
     remedy: "Release it again if it is meant to leave the stack.",
     source: "Poolsmith",
     example: Example::History(r#"[{"put": {}}, "apply", {"release": "general"}, {"put": {}}]"#),
+    check: Check::Inline,
+};
+
+pub const IMPORT_REMOVED: Rule = Rule {
+    id: "import-removed-early",
+    level: Level::Warning,
+    reason: "Until an apply has imported a pool, only its import block keeps Terraform from creating it.",
+    remedy: "Keep import_id until the apply has been reported.",
+    source: "Terraform language: import blocks",
+    example: Example::History(r#"[{"put": {"terraform": {"import_id": "prod:general"}}}, {"put": {}}]"#),
     check: Check::Inline,
 };
 

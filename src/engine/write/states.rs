@@ -143,6 +143,8 @@ pub struct States {
 #[derive(Debug)]
 pub struct Pending {
     pub impact: Impact,
+    /// Terraform's, within the stack's module.
+    pub address: String,
     /// Someone has allowed all that it destroys.
     pub is_allowed: bool,
 }
@@ -222,7 +224,9 @@ impl States {
             };
             let is_allowed = target.settings.protected == Some(false) || self.all.iter().zip(&impacts).all(is_covered);
             let is_listed = !impact.is_nothing() || !is_adopted;
-            is_listed.then(|| (name.clone(), Pending { impact, is_allowed }))
+            let mut stacks = std::iter::once(target).chain(self.all.iter().map(|state| &state.running.stack));
+            let address = stacks.find_map(|stack| stack.pools.get(name))?.address();
+            is_listed.then(|| (name.clone(), Pending { impact, address, is_allowed }))
         };
         let names: BTreeSet<_> = impacts.iter().flat_map(BTreeMap::keys).chain(adopted).collect();
         names.into_iter().filter_map(one).collect()

@@ -225,7 +225,9 @@ pub fn destroy_advice(pools: &[String], option: &str) -> String {
 /// For pools that an apply would destroy with nobody's consent.
 pub fn consent_advice(pools: &[String], way: &str) -> String {
     let names = crate::base::some_of(pools, 10);
-    format!("Nobody has allowed it to destroy {names}. Undo the change or, as an editor, {way}.")
+    format!(
+        "Nobody has allowed it to destroy {names}. Undo the change or, as an editor, {way}. To go back to an older revision, roll the stack back."
+    )
 }
 
 /// `option` is how the client asks for `allow_empty`.

@@ -62,6 +62,9 @@ pub struct PoolImpact {
     pub name: String,
     #[serde(flatten)]
     pub impact: Impact,
+    /// In a stack's impact: the pool's address in Terraform, without a module.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
     /// In a stack's impact, for a destructive one: whether someone has allowed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed: Option<bool>,
@@ -69,7 +72,7 @@ pub struct PoolImpact {
 
 impl PoolImpact {
     pub fn list(impacts: BTreeMap<String, Impact>) -> Vec<Self> {
-        impacts.into_iter().map(|(name, impact)| Self { name, impact, allowed: None }).collect()
+        impacts.into_iter().map(|(name, impact)| Self { name, impact, address: None, allowed: None }).collect()
     }
 }
 

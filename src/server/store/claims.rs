@@ -33,24 +33,28 @@ impl Store {
         self.readers.fetch(query).all(|row| Ok((row.get("name")?, claim(row)?))).await
     }
 
-    /// The pools of other stacks that make one of these claims. None is marked as visible.
+    /// For each pool, another that makes one of its claims. None is marked as visible.
     pub async fn rivals(&self, stack: &str, mut claims: Vec<(String, Claim)>) -> Result<Vec<Rival>, Error> {
         claims.retain(|(_, claim)| claim.is_telling());
         let mut rivals = Vec::new();
         for claims in claims.chunks(CLAIMS_AT_ONCE) {
             let names: Vec<String> = claims.iter().map(|(_, claim)| claim.name.clone()).collect();
-            let query = sql!("SELECT * FROM pool_claims WHERE stack <> ?", stack).and_among("claim", Some(&names));
+            let query = sql!("SELECT * FROM pool_claims WHERE 1 = 1").and_among("claim", Some(&names));
             let mut rows = self.readers.fetch(query.then("LIMIT ?", vec![MOST_ROWS.into()]));
             while let Some(row) = rows.next().await? {
-                let theirs = claim(&row)?;
-                for (ours, claim) in claims.iter().filter(|(_, claim)| claim.clashes_with(&theirs)) {
-                    let (stack, pool, is_released) =
-                        (row.get("stack")?, row.get("name")?, row.get::<i64>("released")? != 0);
+                let (theirs, holder, pool) = (claim(&row)?, row.get::<String>("stack")?, row.get::<String>("name")?);
+                let is_released = row.get::<i64>("released")? != 0;
+                // Within a stack only an adoption matters, of a pool that is released or about to be.
+                let counts = |(ours, claim): &&(String, Claim)| {
+                    holder != stack || (claim.adopts && (is_released || *ours != pool))
+                };
+                for (ours, claim) in claims.iter().filter(counts).filter(|(_, claim)| claim.clashes_with(&theirs)) {
+                    let (ours, claim, is_released) = (ours.clone(), claim.clone(), is_released || holder == stack);
                     rivals.push(Rival {
-                        ours: ours.clone(),
-                        claim: claim.clone(),
-                        stack,
-                        pool,
+                        ours,
+                        claim,
+                        stack: holder.clone(),
+                        pool: pool.clone(),
                         is_released,
                         is_visible: false,
                     });

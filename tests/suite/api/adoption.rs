@@ -139,3 +139,23 @@ fn an_adoption_is_judged_against_the_other_stack_s_spec() {
     let handed_over = server.put_eks("prod", "web", adopting(47)).expect(200);
     assert!(handed_over["impact"]["action"] == "none" && claims(&handed_over).is_empty(), "{handed_over}");
 }
+
+#[test]
+fn a_released_pool_that_is_adopted_again_is_compared_with_what_was_released() {
+    let server = Server::start();
+    let adopting = |name: &str, disk: u64| {
+        eks("web", json!({"name": name, "spec": {"disk_size": disk}, "terraform": {"import_id": "prod:web"}}))
+    };
+    let batch = |body: Value| server.post(&format!("{STACK}/batch"), &body);
+    batch(json!({"put": [adopting("web", 50)]})).expect(200);
+    server.apply("prod");
+    batch(json!({"release": ["web"], "put": [adopting("shop", 80)]})).expect(409);
+    batch(json!({"release": ["web"]})).expect(200);
+    server.apply("prod");
+    batch(json!({"put": [adopting("web", 80)]})).expect(409);
+    assert_eq!(
+        batch(json!({"put": [adopting("web", 50)], "keep_released": true})).expect(409)["code"],
+        "pool-released"
+    );
+    batch(json!({"put": [adopting("web", 50)]})).expect(200);
+}

@@ -60,3 +60,11 @@ fn a_replacement_lists_the_values_that_were_only_kept() {
     assert_eq!([&size["from"], &size["to"]], [5, 2]);
     assert!(size["note"].as_str().unwrap().contains("starts with 2 nodes"));
 }
+
+#[test]
+fn a_regional_gke_pool_starts_again_with_its_count_for_each_zone() {
+    let pool =
+        |name: &str| crate::support::pools::example("google_container_node_pool", &json!({"spec": {"name": name}}));
+    let impact = Server::start().post("/v1/impact", &json!({"from": pool("a"), "to": pool("b")})).expect(200);
+    assert!(impact["changes"][1]["note"].as_str().is_some_and(|note| note.contains("1 in each zone")), "{impact}");
+}

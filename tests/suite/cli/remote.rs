@@ -160,6 +160,7 @@ fn impact_stops_what_nobody_allowed_and_only_that() {
 fn review_holds_a_plan_to_the_stack_s_record() {
     let server = Server::start();
     let shell = Shell::of(&server);
+    server.put("/v1/stacks/prod", &json!({"layout": "module"})).expect(201);
     server.put_eks("prod", "this", json!({})).expect(201);
     server.apply("prod");
     let review = |options: &str, code| {
@@ -168,10 +169,40 @@ fn review_holds_a_plan_to_the_stack_s_record() {
     review("", 1).says("nobody has allowed");
     review(" --allow-destroy=this", 0);
     server.patch("/v1/stacks/prod/pools/this?allow_destroy=this", &json!({"spec": {"disk_size": 80}})).expect(200);
-    review(" --revision 2", 0);
-    review(" --revision 1", 1);
+    review(" --revision 3", 0);
+    review(" --revision 2", 1);
 
     shell.pipe(crate::review::PLAN, "review --stack prod", 1).says("error[eks-scaling-bounds]");
     server.patch("/v1/stacks/prod/pools/this", &json!({"waive": ["eks-scaling-bounds"]})).expect(200);
     shell.pipe(crate::review::PLAN, "review --stack prod", 0).says("warning[eks-scaling-bounds]");
+}
+
+#[test]
+fn consent_covers_only_the_resource_the_copy_and_the_action_that_it_was_for() {
+    let server = Server::start();
+    let shell = Shell::of(&server);
+    server
+        .put_eks("prod", "a", json!({"spec": {"node_group_name": null}, "terraform": {"for_each": ["x", "y"]}}))
+        .expect(201);
+    server.put_eks("prod", "b", json!({})).expect(201);
+    server.apply("prod");
+    server.patch("/v1/stacks/prod/pools/a?allow_destroy=a", &json!({"terraform": {"for_each": ["x"]}})).expect(200);
+    server.patch("/v1/stacks/prod/pools/b?allow_destroy=b", &json!({"spec": {"disk_size": 80}})).expect(200);
+    let (delete, replace) = (json!(["delete"]), json!(["delete", "create"]));
+    for (module, kind, name, key, actions, code) in [
+        ("", "aws_eks_node_group", "a", r#"["y"]"#, &delete, 0),
+        ("", "aws_eks_node_group", "a", r#"["x"]"#, &delete, 1),
+        ("", "aws_eks_node_group", "a", r#"["x"]"#, &replace, 1),
+        ("", "aws_eks_node_group", "b", "", &replace, 0),
+        ("", "aws_eks_node_group", "b", "", &delete, 1),
+        ("module.other.", "aws_eks_node_group", "b", "", &replace, 1),
+        ("", "google_container_node_pool", "b", "", &replace, 1),
+    ] {
+        let change = json!({"address": format!("{module}{kind}.{name}{key}"), "mode": "managed", "type": kind, "name": name, "change": {"actions": actions}});
+        shell.pipe(
+            json!({"format_version": "1.2", "resource_changes": [change]}).to_string(),
+            "review --stack prod",
+            code,
+        );
+    }
 }

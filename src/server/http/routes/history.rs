@@ -10,6 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::pools::{PoolPath, checked, put};
 use super::stacks::{BatchResult, StackPath, write_many};
 use crate::engine::{Pending, PoolChange, whole_number};
+use crate::model::Layout;
 use crate::server::http::{
     App, Authenticated, Body, Nothing, Page, Paging, Path, PoolImpact, Preconditions, Problem, Query, StoredPool,
     Write, WriteQuery,
@@ -113,6 +114,8 @@ pub struct Span {
 pub struct StackImpact {
     from: i64,
     to: i64,
+    /// That of the revision `to`.
+    layout: Layout,
     /// The pools that differ.
     pools: Vec<PoolImpact>,
 }
@@ -127,7 +130,8 @@ pub async fn stack_impact(
     Query(span): Query<Span>,
 ) -> Result<Json<StackImpact>, Problem> {
     let (from, to, pending) = app.impact(&path.stack, span.from, span.to, &caller).await?;
-    let view = |(name, Pending { impact, is_allowed })| PoolImpact {
+    let view = |(name, Pending { impact, address, is_allowed })| PoolImpact {
+        address: Some(address),
         name,
         allowed: impact.destructive.then_some(is_allowed),
         impact,
@@ -147,7 +151,8 @@ pub async fn stack_impact(
             return Err(Problem::unsafe_to_apply(errors, unallowed));
         }
     }
-    Ok(Json(StackImpact { from, to, pools }))
+    let layout = app.store.settings(&path.stack, to).await?.settings.layout;
+    Ok(Json(StackImpact { from, to, layout, pools }))
 }
 
 /// Report that a revision has been applied

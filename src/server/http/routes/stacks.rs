@@ -191,7 +191,7 @@ pub struct Batch {
     delete: Option<Vec<String>>,
     /// Pools for Terraform to forget and leave running.
     release: Option<Vec<String>>,
-    /// Refuse to put a pool whose release has not been applied, which would cancel that release.
+    /// Refuse to put a released pool, unless its release is applied and it has a new `import_id`.
     keep_released: Option<bool>,
 }
 
