@@ -26,7 +26,9 @@ scenario("a local is set in the settings, and a pool's form shows what reads it 
 
 scenario("a value that rests on a default says so", async (tab) => {
   await server.call("PUT", "stacks/dev", { variables: { most: { type: "number", default: 7 } } });
-  const path = await server.seed("dev", { spec: { scaling_config: { max_size: { $expr: "var.most" } } } });
+  const path = await server.seed("dev", {
+    spec: { scaling_config: { min_size: 1, desired_size: 1, max_size: { $expr: "var.most" } } },
+  });
   await tab.visit(path);
   await tab.sees(/Comes to 7\s*, if CI leaves/, tab.field("/spec/scaling_config/max_size"));
   await tab.visit("stacks/dev");
