@@ -1,4 +1,5 @@
-# export POOLSMITH_ADMIN_TOKEN=$(openssl rand -hex 24) POSTGRES_PASSWORD=$(openssl rand -hex 24)
+# Postgres keeps its first password, so make the secrets once, in the file that Compose reads:
+# [ -e .env ] || (umask 077; printf 'POOLSMITH_ADMIN_TOKEN=%s\nPOSTGRES_PASSWORD=%s\n' $(openssl rand -hex 24) $(openssl rand -hex 24) >.env)
 # docker compose up
 services:
   poolsmith:
@@ -14,6 +15,8 @@ services:
         condition: service_healthy
     read_only: true
     mem_limit: 1g
+    # Open requests get 25 seconds to finish.
+    stop_grace_period: 30s
     restart: unless-stopped
 
   postgres:

@@ -58,6 +58,8 @@ apply:
   extends: .on-main
   stage: apply
   when: manual
+  # A manual job may otherwise fail and leave the pipeline green.
+  allow_failure: false
   environment: production
   # One at a time, as the last report of a revision wins.
   resource_group: node-pools-prod

@@ -15,13 +15,12 @@ const ID: &str = "first";
 /// Makes the token if nothing has ever been written, and tells how to sign in.
 pub async fn show(service: &Service, file: &Path, url: &str) -> anyhow::Result<()> {
     let made = if service.store.has_events().await? { None } else { make(service, file).await? };
-    let is_new = made.is_some();
     let secret = made.or_else(|| std::fs::read_to_string(file).ok().map(|text| Secret::new(text.trim())));
     match secret {
         Some(secret) if service.authenticate(&secret).await?.is_some() => {
             println!("The admin token is in {}.", file.display());
             // Output that is not a terminal may be kept as a log.
-            if is_new || std::io::stdout().is_terminal() {
+            if std::io::stdout().is_terminal() {
                 println!("Sign in at {url}/#token={}", secret.reveal());
             }
         }

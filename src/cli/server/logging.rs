@@ -12,7 +12,7 @@ pub enum Format {
 
 pub fn start(format: Option<Format>) -> anyhow::Result<()> {
     let filter = EnvFilter::try_from_env("POOLSMITH_LOG").unwrap_or_else(|_| EnvFilter::new("warn,poolsmith=info"));
-    // sqlx would quote a parameter of the URL that it does not know, such as a misspelt password.
+    // sqlx would quote a line of a password file that it cannot read.
     let filter = filter.add_directive("sqlx_postgres::options=off".parse()?);
     let is_terminal = stderr().is_terminal();
     // A log that cannot be written, as on a full disk, must not fail a request.

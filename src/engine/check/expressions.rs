@@ -10,7 +10,7 @@ pub const RESERVED_ROOTS: &[&str] =
     &["count", "data", "each", "ephemeral", "local", "module", "path", "resource", "self", "terraform", "tofu", "var"];
 
 pub const RESERVED_VARIABLES: &[&str] =
-    &["count", "depends_on", "for_each", "lifecycle", "locals", "providers", "source", "version", "_"];
+    &["count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version", "_"];
 
 /// What is wrong with one expression. The pool is `None` for one in a stack's settings.
 type Fault = fn(&Use, Option<&Pool>) -> Option<String>;

@@ -1,9 +1,7 @@
 //! Opens a database and brings its schema up to date.
 
-use std::fmt;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,7 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use super::health::HealthProbe;
 use super::sql::{Connections, sql};
-use super::{Error, Store};
+use super::{Error, Location, Store};
 
 /// The files of one folder of `migrations/`, oldest first. A released one is never edited.
 macro_rules! migrations {
@@ -41,12 +39,6 @@ const PING_WAIT: Duration = Duration::from_secs(2);
 /// A connection that was in use more lately than this is taken to be alive.
 const FRESH: Duration = Duration::from_millis(100);
 
-#[derive(Clone)]
-pub enum Location {
-    Sqlite(PathBuf),
-    Postgres(Box<PgConnectOptions>),
-}
-
 /// No message holds the URL, which may hold a password.
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -54,6 +46,12 @@ pub enum OpenError {
         "the database URL must be sqlite://PATH, naming a file, or postgres://USER:PASSWORD@HOST/NAME, with any of @/?# in the password percent-encoded"
     )]
     Url,
+    #[error("the database URL has the option {0:?}, which is not known; names are in lower case, such as sslmode")]
+    UnknownOption(String),
+    #[error("PGSSLMODE must be disable, allow, prefer, require, verify-ca or verify-full")]
+    SslMode,
+    #[error("the database has the encoding {0}; make one with ENCODING 'UTF8'")]
+    Encoding(String),
     #[error("the database was written by a newer release of Poolsmith (schema {0}); run that release or a later one")]
     TooNew(i64),
     #[error("the database has the older schema {0}; back it up with the release that serves it")]
@@ -78,43 +76,6 @@ impl From<sqlx::Error> for OpenError {
     }
 }
 
-impl FromStr for Location {
-    type Err = OpenError;
-
-    fn from_str(url: &str) -> Result<Self, OpenError> {
-        match url.split_once(':').ok_or(OpenError::Url)? {
-            ("sqlite", rest) => {
-                let path = rest.strip_prefix("//").unwrap_or(rest).split('?').next().unwrap_or_default();
-                Some(path)
-                    .filter(|path| !["", ":memory:"].contains(path))
-                    .map(|path| Self::Sqlite(path.into()))
-                    .ok_or(OpenError::Url)
-            }
-            ("postgres" | "postgresql", rest) if !spills_password(rest) => {
-                url.parse().map(|options| Self::Postgres(Box::new(options))).map_err(|_| OpenError::Url)
-            }
-            _ => Err(OpenError::Url),
-        }
-    }
-}
-
-/// A password with a bare `/`, `?` or `#` would be read as a port and a database, and those are shown in errors.
-fn spills_password(url: &str) -> bool {
-    let url = url.trim_start_matches('/');
-    let (authority, rest) = url.split_at(url.find(['/', '?', '#']).unwrap_or(url.len()));
-    let before_parameters = rest.split('=').next().unwrap_or_default();
-    authority.contains(':') && before_parameters.contains('@')
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Sqlite(path) => write!(formatter, "SQLite file {}", path.display()),
-            Self::Postgres(options) => write!(formatter, "Postgres at {}:{}", options.get_host(), options.get_port()),
-        }
-    }
-}
-
 impl Store {
     /// Any number of processes may do this at once.
     pub async fn open(location: &Location) -> Result<Self, OpenError> {
@@ -129,6 +90,10 @@ impl Store {
             }
             Location::Postgres(options) => {
                 let mut first = postgres_connection(options).await?;
+                let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
+                if encoding != "UTF8" {
+                    return Err(OpenError::Encoding(encoding));
+                }
                 migrations!("postgres").run(&mut first).await?;
                 first.close().await?;
                 Ok(Self::on_postgres(options))
@@ -210,6 +175,12 @@ async fn sqlite_readers(path: &Path) -> sqlx::Result<Connections> {
 }
 
 async fn sqlite_writer(path: &Path) -> sqlx::Result<SqlitePool> {
+    // SQLite gives its other files the mode of this one. If it cannot be made, SQLite says why.
+    #[cfg(unix)]
+    drop(
+        std::os::unix::fs::OpenOptionsExt::mode(std::fs::File::options().write(true).create_new(true), 0o600)
+            .open(path),
+    );
     let options = sqlite_options(path)
         .create_if_missing(true)
         .journal_mode(SqliteJournalMode::Wal)
@@ -218,7 +189,8 @@ async fn sqlite_writer(path: &Path) -> sqlx::Result<SqlitePool> {
         .pragma("journal_size_limit", (16 << 20).to_string());
     let start = Instant::now();
     loop {
-        match sqlite_pool(1).connect_with(options.clone()).await {
+        // It must outlive the readers, as only a writer that closes last empties the log into the file.
+        match sqlite_pool(1).idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await {
             // Of two processes that turn a new file to WAL, one is told "busy" at once, whatever its busy time-out.
             Err(sqlx::Error::Database(cause)) if cause.code().as_deref() == Some("5") && start.elapsed() < WAIT => {
                 sleep(Duration::from_millis(20)).await;

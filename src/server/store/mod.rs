@@ -6,6 +6,7 @@ mod connect;
 mod events;
 mod health;
 mod index;
+mod location;
 mod marks;
 mod pools;
 mod sql;
@@ -16,8 +17,9 @@ mod writer;
 use serde::Serialize;
 
 pub use self::backup::{Backup, BackupError};
-pub use self::connect::{Location, OpenError};
+pub use self::connect::OpenError;
 pub use self::events::{Event, EventFilter, Stamp};
+pub use self::location::Location;
 pub use self::marks::RunningPool;
 pub use self::pools::{PoolFilter, PoolVersion, RevisionEntry};
 use self::sql::{Connections, sql};

@@ -104,3 +104,10 @@ fn a_deleted_stack_keeps_its_counter_and_history() {
     assert_eq!(server.put_eks("prod", "api", json!({})).expect(201)["revision"], 5);
     assert_eq!(server.get(STACK).expect(200)["description"], "");
 }
+
+#[test]
+fn a_variable_cannot_be_named_provider() {
+    let server = Server::start();
+    server.put(STACK, &json!({"variables": {"provider": {}}})).expect(422);
+    server.put_eks("prod", "web", json!({"spec": {"labels": {"cloud": {"$expr": "var.provider"}}}})).expect(422);
+}

@@ -126,7 +126,7 @@ fn the_index_has_a_new_version_whenever_listings_change() {
     let digest = hex::encode(&Sha256::digest(json!(listings).to_string())[..8]);
     assert_eq!(
         (Listing::VERSION, digest.as_str()),
-        (2, "0df835c6b6dfac95"),
+        (2, "2c8dfb502bfe906f"),
         "unless only the cases changed, raise Listing::VERSION"
     );
 }

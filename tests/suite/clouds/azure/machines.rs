@@ -8,7 +8,8 @@ fn a_size_is_read_from_its_name() {
     assert_machines(lookup, &[
         ("Standard_D4ds_v5", "x86, 4 vCPU, 16 GiB, 0 GPU"),
         ("standard_d8plds_v6", "Arm, 8 vCPU, 16 GiB, 0 GPU"),
-        ("Standard_DS13-4_v2", "x86, 4 vCPU, 56 GiB, 0 GPU"),
+        ("Standard_DS13-4_v2", "x86, 8 vCPU, 56 GiB, 0 GPU"),
+        ("Standard_E96-24ds_v5", "x86, 96 vCPU, 672 GiB, 0 GPU"),
         ("Standard_D3_v2_Promo", "x86, 4 vCPU, 14 GiB, 0 GPU"),
         ("Standard_E96ds_v5", "x86, 96 vCPU, 672 GiB, 0 GPU"),
         ("Standard_NC64as_T4_v3", "x86, 64 vCPU, 440 GiB, 4 GPU"),

@@ -101,6 +101,17 @@ fn a_restart_under_load_gives_503_and_loses_nothing() {
     assert_intact(&server, &load.acknowledged());
 }
 
+#[test]
+#[ignore = "needs Postgres"]
+fn a_database_that_is_not_in_utf8_stops_the_start() {
+    let postgres = Postgres::new();
+    let database = Postgres::database(postgres.port);
+    database.execute("CREATE DATABASE bytes ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0");
+    let url = format!("postgres://postgres@127.0.0.1:{}/bytes", postgres.port);
+    let output = database.command().args(["token", "create", "--database-url", &url]).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("encoding SQL_ASCII"));
+}
+
 /// Passes bytes on while `era` is even, and only on connections of the present era. The others stay open and silent
 /// to the client, as after a failover.
 fn relay(to: u16, era: Arc<AtomicUsize>) -> u16 {
