@@ -104,6 +104,19 @@ def guarding(binary: Path, folder: Path) -> Iterator[Row]:
     yield "A write after 1,000 unreported fetches", f"{many:.2f} ms", f"10: {few:.2f} ms", f"{many / few:.2f} of it"
 
 
+def releasing(binary: Path, folder: Path) -> Iterator[Row]:
+    with harness.poolsmith(binary, f"sqlite://{folder}/releasing.db") as admin:
+
+        def releases(count: int) -> Callable[[], bytes]:
+            admin.send("POST", f"/v1/stacks/s{count}/batch", {"put": [pool(number) for number in range(count)]})
+            admin.send("POST", f"/v1/stacks/s{count}/applied", {"revision": 1})
+            batch = {"release": [f"p{number}" for number in range(count)]}
+            return partial(admin.send, "POST", f"/v1/stacks/s{count}/batch?dry_run=true", batch)
+
+        many, few = harness.median_milliseconds([releases(5000), releases(500)], 7)
+    yield "Judging the release of 5,000 pools", f"{many:.0f} ms", f"500: {few:.0f} ms", f"{many / few:.1f} times that"
+
+
 def scaling(binary: Path, folder: Path) -> Iterator[Row]:
     """Each get and render is the first of its pool. Only the findings are cached, from the first get in its stack."""
     chance, batch = random.Random(1), {"put": [pool(number) for number in range(1000)]}
@@ -136,7 +149,7 @@ def scaling(binary: Path, folder: Path) -> Iterator[Row]:
         yield "Server's peak memory, storing and reading those", f"{large.peak_mib():.0f} MiB", "", ""
 
 
-PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, guarding, scaling]
+PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, guarding, releasing, scaling]
 
 
 def main(binary: str, *chosen: str) -> None:

@@ -1,5 +1,7 @@
 //! What an apply does to the number of nodes, and to the values that a pool only kept.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::pool::{Comparison, differences};
@@ -79,6 +81,7 @@ impl Comparison<'_> {
     fn tell_of_new_pool(&self, impact: &mut Impact) {
         let pool = self.after.pool;
         let kept = live_spec(self.before.live, pool, &Impact::default());
+        let mut news = Vec::new();
         for lost in kept.iter().flat_map(|kept| differences(pool.kind, kept, &pool.spec, &|_| None)) {
             let fallback = default_at(pool.kind, &lost.pointer).filter(|_| lost.to.is_null());
             if lost.from.is_null() || fallback == Some(&lost.from) {
@@ -91,9 +94,11 @@ impl Comparison<'_> {
                 (Value::Null, None) => "The new pool does not keep this, and gets the cloud's default.".into(),
                 _ => "The old pool ignored this, and the new one gets it.".into(),
             };
-            impact.changes.retain(|change| change.pointer != lost.pointer || change.effect != Effect::None);
-            impact.changes.push(Change { effect: Effect::Update, unsure: false, ..lost }.noting(note));
+            news.push(Change { effect: Effect::Update, unsure: false, ..lost }.noting(note));
         }
+        let places: BTreeSet<_> = news.iter().map(|change| change.pointer.clone()).collect();
+        impact.changes.retain(|change| change.effect != Effect::None || !places.contains(&change.pointer));
+        impact.changes.extend(news);
         // Otherwise Terraform has held the old pool to the count in its spec.
         let old = self.before.pool;
         if !old.ignores_live_size() && old.live_size().is_some_and(|count| !count.is_absent()) {

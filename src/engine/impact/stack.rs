@@ -1,7 +1,7 @@
 //! What going from one state of a stack to another does to each pool.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -101,8 +101,17 @@ pub fn compare_stacks(running: &Running, target: &Stack, catalog: &Catalog) -> B
     if target.settings.layout != Layout::Root {
         settings[0].providers = settings[1].providers.clone();
     }
-    let mut plan =
-        Plan { running, target, siblings, values, settings, impacts: BTreeMap::new(), successors: HashMap::new() };
+    let released = target.released.values().filter_map(|pool| Some(running.predecessor(pool)?.name.as_str())).collect();
+    let mut plan = Plan {
+        running,
+        target,
+        siblings,
+        values,
+        settings,
+        impacts: BTreeMap::new(),
+        successors: HashMap::new(),
+        released,
+    };
     let has_same_settings = running.stack.settings == target.settings;
     for pool in siblings.dependency_order().into_iter().flatten() {
         let old = running.predecessor(pool);
@@ -137,6 +146,8 @@ struct Plan<'a> {
     impacts: BTreeMap<String, Impact>,
     /// The name that each running pool that stays will have.
     successors: HashMap<&'a str, &'a str>,
+    /// The running pools that a `removed` block names.
+    released: HashSet<&'a str>,
 }
 
 impl Plan<'_> {
@@ -192,9 +203,7 @@ impl Plan<'_> {
             return Impact::default();
         }
         // A removed block in a module that has moved no longer names the pool.
-        let is_released =
-            |released: &Arc<Pool>| self.running.predecessor(released).is_some_and(|known| known.name == old.name);
-        if self.target.released.values().any(is_released) && self.layout_change().is_none() {
+        if self.released.contains(old.name.as_str()) && self.layout_change().is_none() {
             return Impact::of(Action::Forget);
         }
         let mut impact = Impact::of(Action::Destroy);

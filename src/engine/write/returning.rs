@@ -31,7 +31,7 @@ pub fn check(history: &History, pool: &mut Pool, report: &mut Report) {
             "This pool was released. Storing it again cancels that.",
         );
     }
-    let ids: Vec<_> = pool.terraform.imports().into_iter().map(|(key, _)| key).collect();
+    let ids: BTreeSet<_> = pool.terraform.imports().into_iter().map(|(key, _)| key).collect();
     let unreported = stored.pools.get(&pool.name).filter(|_| history.states.adopted.contains(&pool.name));
     if unreported.is_some_and(|old| old.terraform.imports().iter().any(|(key, _)| !ids.contains(key))) {
         let message = "The adoption has not been reported. Unless the pool is in the state already, without its ID Terraform makes a second one.";

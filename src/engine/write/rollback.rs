@@ -1,6 +1,6 @@
 //! The change set that takes a whole stack back to an earlier revision.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 
@@ -12,17 +12,16 @@ pub fn rollback(current: &Stack, earlier: &Stack) -> ChangeSet {
     let taken: BTreeSet<String> =
         earlier.pools.values().chain(earlier.released.values()).map(|pool| pool.address()).collect();
     let renamed: Vec<_> = current.pools.values().filter(|pool| !earlier.pools.contains_key(&pool.name)).collect();
+    let history = |pool: &Pool| Vec::from_iter(pool.terraform.moved_from.iter().cloned().chain([pool.address()]));
+    let by_address: BTreeMap<_, _> =
+        renamed.iter().flat_map(|pool| history(pool).into_iter().map(move |address| (address, *pool))).collect();
     let put = |pool: &Pool| {
-        let moved = |from: &Pool, to: &Pool| to.terraform.moved_from.contains(&from.address());
-        let is_same = |other: &&&std::sync::Arc<Pool>| {
-            moved(pool, other)
-                || moved(other, pool)
-                || other.terraform.moved_from.iter().any(|source| pool.terraform.moved_from.contains(source))
-        };
         // The state may have the pool at any address that it has had since.
-        let later = current.pools.get(&pool.name).or_else(|| renamed.iter().find(is_same).copied());
-        let addresses =
-            later.into_iter().flat_map(|later| later.terraform.moved_from.iter().cloned().chain([later.address()]));
+        let later = current
+            .pools
+            .get(&pool.name)
+            .or_else(|| history(pool).iter().find_map(|address| by_address.get(address).copied()));
+        let addresses = later.into_iter().flat_map(|later| history(later));
         let mut pool = pool.clone();
         let sources: IndexSet<_> =
             pool.terraform.moved_from.drain(..).chain(addresses.filter(|address| !taken.contains(address))).collect();
