@@ -81,7 +81,8 @@ impl Comparison<'_> {
     fn tell_of_new_pool(&self, impact: &mut Impact) {
         let pool = self.after.pool;
         let kept = live_spec(self.before.live, pool, &Impact::default());
-        let mut news = Vec::new();
+        // These happen only if the replacement does.
+        let (unsure, mut news) = (impact.destructive_changes().all(|change| change.unsure), Vec::new());
         for lost in kept.iter().flat_map(|kept| differences(pool.kind, kept, &pool.spec, &|_| None)) {
             let fallback = default_at(pool.kind, &lost.pointer).filter(|_| lost.to.is_null());
             if lost.from.is_null() || fallback == Some(&lost.from) {
@@ -94,7 +95,7 @@ impl Comparison<'_> {
                 (Value::Null, None) => "The new pool does not keep this, and gets the cloud's default.".into(),
                 _ => "The old pool ignored this, and the new one gets it.".into(),
             };
-            news.push(Change { effect: Effect::Update, unsure: false, ..lost }.noting(note));
+            news.push(Change { effect: Effect::Update, unsure, ..lost }.noting(note));
         }
         let places: BTreeSet<_> = news.iter().map(|change| change.pointer.clone()).collect();
         impact.changes.retain(|change| change.effect != Effect::None || !places.contains(&change.pointer));
@@ -117,7 +118,9 @@ impl Comparison<'_> {
         let note = format!("The new pool starts with {nodes}, however far the old one had scaled.");
         match impact.changes.iter_mut().find(|change| change.pointer == *at) {
             Some(change) => change.note = Some(note),
-            None => impact.changes.push(Change::new(at.clone(), None, written, Effect::Update).noting(note)),
+            None => impact
+                .changes
+                .push(Change { unsure, ..Change::new(at.clone(), None, written, Effect::Update) }.noting(note)),
         }
     }
 }

@@ -51,7 +51,10 @@ fn odd_scalars(argument: &Argument, good: &Value, random: &mut Random) -> Vec<Va
                     lengths.filter(|length| *length < 5000).flat_map(|length| ["a", "é"].map(|one| one.repeat(length))),
                 )
                 .chain([random.draw("[ -~]{1,12}".prop_map(|text| text.replace('{', "(")))]);
-            values.extend(texts.map(Value::from).chain(argument.choices().iter().cloned()));
+            // Poolsmith accepts a value of a later provider, which the installed one refuses.
+            let is_of_every_version =
+                |choice: &&Value| choice.as_str().is_none_or(|text| !argument.value_versions.contains_key(text));
+            values.extend(texts.map(Value::from).chain(argument.choices().iter().filter(is_of_every_version).cloned()));
         }
     }
     values
