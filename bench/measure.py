@@ -149,7 +149,15 @@ def scaling(binary: Path, folder: Path) -> Iterator[Row]:
         yield "Server's peak memory, storing and reading those", f"{large.peak_mib():.0f} MiB", "", ""
 
 
-PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [serving, rendering, validating, reviewing, guarding, releasing, scaling]
+PARTS: list[Callable[[Path, Path], Iterator[Row]]] = [
+    serving,
+    rendering,
+    validating,
+    reviewing,
+    guarding,
+    releasing,
+    scaling,
+]
 
 
 def main(binary: str, *chosen: str) -> None:
